@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
+from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import offset_copy
 
@@ -14,12 +15,13 @@ from arena.report.data import ReportData, report_data
 from arena.report.figures.style import (
     COLOURS,
     FAINT,
-    INK,
+    SHADES,
     SMALL,
     Look,
     Style,
     canvas,
     colour_bar,
+    ink_on,
     legend,
     literal,
     log_scale,
@@ -85,7 +87,7 @@ def by_parameter(
 def _looks(data: ReportData, names: list[str]) -> dict[str, Look]:
     """Strategies keep their colours if they can. A crowd of lines is shaded in its order."""
     if len(names) > len(COLOURS):
-        shades = sns.color_palette("viridis", len(names)).as_hex()
+        shades = map(to_hex, colormaps["viridis"](np.linspace(0, 0.92, len(names))))
         return {name: Look(shade) for name, shade in zip(names, shades, strict=True)}
     own = {data.short[name]: look for name, look in looks(data).items()}
     kept = {name: own[name] for name in names if name in own and len(own) <= len(COLOURS)}
@@ -191,7 +193,7 @@ def heat_map(
     cells[table["row"], table["column"]] = table["mean"]
     roomy = max(cells.shape) <= _ANNOTATED
     ax = canvas(ax, 3.4, max(4.8, 1.6 + 0.56 * len(xs) * roomy), grid="")
-    colours: Style = {"cmap": "crest", "vmin": 0, "vmax": 1} if share else {"cmap": "crest"}
+    colours: Style = {"cmap": SHADES, "vmin": 0, "vmax": 1} if share else {"cmap": SHADES}
     reach = table["mean"].abs().max()
     if table["mean"].min() < -reach / 10 and table["mean"].max() > reach / 10:
         colours = {"cmap": "RdBu", "vmin": -reach, "vmax": reach}
@@ -222,8 +224,8 @@ def _annotate(ax: Axes, mesh: Any, table: pd.DataFrame, share: bool) -> None:
         texts = [number(float(f"{mean:.3g}")), f"±{number(float(f'{high - mean:.1g}'))}"]
         if share:
             texts = [f"{mean:.0%}", f"{100 * low:.0f}–{100 * high:.0f}"]
-        dark = sns.utils.relative_luminance(mesh.to_rgba(mean)) < 0.3
-        style: Style = {"color": "white" if dark else INK, "ha": "center", "in_layout": False}
+        colour = ink_on(mesh.to_rgba(mean))
+        style: Style = {"color": colour, "ha": "center", "in_layout": False}
         place = cell["column"] + 0.5, cell["row"] + 0.5
         ax.text(
             *place, texts[0], va="center" if np.isnan(low) else "bottom", size=SMALL - 1, **style

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-import seaborn as sns
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
@@ -86,7 +85,7 @@ def score_against_regret(results: Results, ax: Axes | None = None) -> Axes:
         size = 9.5 - 3 * place / len(named)
         (entries[data.short[name]],) = ax.plot(*point, look.marker, markersize=size, **style)
     if len(others := table.drop(named)):
-        sns.scatterplot(others, x="mean_regret", y="score", color=FAINT, s=20, ax=ax)
+        ax.scatter(others["mean_regret"], others["score"], 20, FAINT, ec="white", lw=0.4)
         entries[counted(len(others), "other")] = key(color=FAINT, marker="o", linestyle="")
     ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     ax.ticklabel_format(useOffset=False)

@@ -5,11 +5,10 @@ from typing import Any, Literal
 
 import networkx as nx
 import numpy as np
-import seaborn as sns
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import Normalize, to_rgba_array
+from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgba_array
 from matplotlib.ticker import PercentFormatter
 
 from arena.core.arrays import Array
@@ -66,7 +65,7 @@ def network(
         flow, record = learned(data, game, strategy, str(flows))
     loaded, empty = (link_costs(record, x) - record["toll"] for x in (flow, 0 * flow))
     congestion = 1 - np.divide(empty, loaded, np.ones(len(flow)), where=loaded > 0)
-    scale = ScalarMappable(Normalize(0, 1), sns.blend_palette(_ROADS, as_cmap=True))
+    scale = ScalarMappable(Normalize(0, 1), LinearSegmentedColormap.from_list("roads", _ROADS))
     widest = max(record["equilibrium_flow"] + record["optimum_flow"]) or 1
     ax, widths = _draw(ax, record, flow, widest, scale.to_rgba(congestion))
     colour_bar(ax, scale, "congestion", shrink=0.7, format=PercentFormatter(1))

@@ -6,7 +6,6 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import Normalize
-from scipy.spatial import KDTree
 
 from arena.catalog.specs import Call, parse
 from arena.core.errors import ArenaError
@@ -15,6 +14,7 @@ from arena.report.figures.grids import draw_lines, widest
 from arena.report.figures.style import (
     COLOURS,
     INK,
+    SHADES,
     SMALL,
     Look,
     Style,
@@ -112,13 +112,15 @@ def _triangle(
     voters: list[str],
     label: str,
 ) -> dict[str, Artist]:
+    from scipy.spatial import KDTree
+
     points = np.array(list(table[WEIGHTS])) @ _CORNERS
     pitch = min(KDTree(points).query(points, 2)[0][:, 1].min(), 0.34)
     values = pd.concat([table["mean"], learned["mean"]])
     cells = PolyCollection(
         list(points[:, None] + max(pitch, 0.01) * _HEXAGON),
         array=table["mean"].to_numpy(),
-        cmap="crest",
+        cmap=SHADES,
         norm=Normalize(values.min(), values.max()),
         edgecolors="white",
         linewidths=0.5 * (pitch > 0.04),

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
@@ -15,12 +14,14 @@ from arena.report.figures.lines import lines
 from arena.report.figures.style import (
     FAINT,
     INK,
+    SHADES,
     SMALL,
     WIDTH,
     Style,
     canvas,
     colour_bar,
     featured,
+    ink_on,
     legend,
     literal,
     looks,
@@ -125,22 +126,15 @@ def _heatmap(
     tall, wide = (pitch * min(count, _LABELLED) for count in table.shape)
     height, width = max(tall, 1.9) + 0.75 * below + 0.3, max(wide + left + 0.9, WIDTH)
     ax = canvas(ax, height, width, grid="")
-    colours: dict[str, Any] = {"cmap": "crest"}
+    colours: dict[str, Any] = {"cmap": SHADES}
     # In a crowd, a few hopeless entrants would leave every other cell white.
     sizes = table.abs().fillna(0).to_numpy()
     reach = np.quantile(sizes, 0.95 if crowded else 1) or sizes.max() or 1.0
     if signed:
         colours = {"cmap": "RdBu", "vmin": -reach, "vmax": reach}
-    sns.heatmap(
-        table.to_numpy(),
-        ax=ax,
-        xticklabels=False,
-        yticklabels=False,
-        linewidths=0 if crowded else 1,
-        rasterized=crowded,
-        cbar=False,
-        **colours,
-    )
+    ax.pcolormesh(table.to_numpy(), ec="white", lw=1.0 - crowded, rasterized=crowded, **colours)
+    ax.set(xlim=(0, len(columns)), ylim=(len(rows), 0), xticks=[], yticks=[])
+    ax.spines[:].set_visible(False)
     ax.set_facecolor(FAINT)  # so that an empty cell isn't taken for a zero
     beyond = "both" if signed and reach < sizes.max() else "neither"
     colour_bar(ax, ax.collections[-1], label, shrink=min(2.5 / max(tall, 1), 1), extend=beyond)
@@ -156,14 +150,14 @@ def _heatmap(
 
 
 def _annotate(ax: Axes, table: pd.DataFrame, size: float) -> None:
-    """As seaborn's ``annot``, but without a leading zero, and left out of the costly layout."""
+    """Write each value in its cell, without a leading zero, and outside the costly layout."""
     mesh = ax.collections[-1]
     digits = 3 if np.nanmax(table.abs(), initial=0) < 0.05 else 2
     for (row, column), value in np.ndenumerate(table.to_numpy()):
         if np.isfinite(value):
-            dark = sns.utils.relative_luminance(mesh.to_rgba(value)) < 0.3
+            colour = ink_on(mesh.to_rgba(value))
             text = f"{value:z.{digits}f}".replace("0.", ".").replace("-", "−")
-            style: Style = {"color": "white" if dark else INK, "size": size, "in_layout": False}
+            style: Style = {"color": colour, "size": size, "in_layout": False}
             ax.text(column + 0.5, row + 0.5, text, ha="center", va="center", **style)
 
 

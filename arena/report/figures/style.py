@@ -6,9 +6,9 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-import seaborn as sns
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLocator
@@ -20,6 +20,8 @@ from arena.report.words import number, visible
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"]
 COLOURS += ["#332288", "#882255", "#999933", "#444444"]
 """Six of Okabe and Ito's, three of Paul Tol's and a grey: palettes for colour-blind readers."""
+SHADES = LinearSegmentedColormap.from_list("shades", ["#C5E3A6", "#5BB097", "#22789A", "#26306E"])
+"""For amounts without a sign. It darkens steadily, and so can be read in grey."""
 INK, FAINT = "#333333", "#C9CDD2"
 WIDTH, HEIGHT = 4.8, 3.1
 """In inches: a column of the page, and near enough the width of a phone."""
@@ -64,6 +66,12 @@ def featured(data: ReportData, names: Sequence[str], both_ends: bool = True) -> 
     return [name for name in names if name in few]
 
 
+def ink_on(background: Any) -> str:
+    """The colour of text that can be read on this one."""
+    luminance = np.array(to_rgb(background)) ** 2.2 @ [0.2126, 0.7152, 0.0722]
+    return "white" if luminance < 0.3 else INK
+
+
 def literal(text: str) -> str:
     """Text that Matplotlib shows as it is, and doesn't read as a formula."""
     return visible(text).replace("$", r"\$")
@@ -85,7 +93,8 @@ def canvas(ax: Axes | None, height: float = HEIGHT, width: float = WIDTH, grid: 
         ax = pyplot.figure(FigureClass=Sheet).add_subplot()
     if isinstance(ax.figure, Sheet):
         ax.figure.set_size_inches(width, height)
-        sns.despine(ax=ax, left=True, bottom=not grid)
+        for side, spine in ax.spines.items():
+            spine.set_visible(side == "bottom" and bool(grid))
         ax.spines["bottom"].set_color(FAINT)
         ax.tick_params(length=0, labelsize=SMALL, colors=INK, grid_color="#E8EAED")
         ax.set_axisbelow(True)
