@@ -8,10 +8,10 @@ import sys
 import pytest
 
 import arena
+from arena.core import compiler
 from arena.core.errors import ArenaError
 from arena.results.manifest import Manifest
 from arena.results.store import Store
-from arena.routing import compiler
 
 
 def piped(folder, *arguments, **environment):

@@ -4,12 +4,12 @@ from abc import abstractmethod
 from collections.abc import Hashable, Sequence
 from functools import cached_property
 from math import prod
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from arena.core import limits
+from arena.core import limits, products
 from arena.core.arrays import Array, Symbolic, dot, frozen, gather
 from arena.core.convert import entries, floats, parts_of
 from arena.core.domains import Simplex
@@ -52,10 +52,14 @@ class _NormalForm(Game):
             column = column * self.shape[other] + actions[other]
         return column
 
+    def _expected(self, play: Play) -> Sequence[Array]:
+        """Every seat's ``action_rewards``."""
+        return [self.action_rewards(seat, play.points) for seat in range(self.n_seats)]
+
     def outcome(self, play: Play) -> Outcome:
-        seats = range(self.n_seats)
         if play.actions is None or self.n_seats == 1:
-            return Outcome([LinearReward(self.action_rewards(s, play.points)) for s in seats])
+            return Outcome([*map(LinearReward, self._expected(play))])
+        seats = range(self.n_seats)
         return Outcome([self._drawn_reward(s, self._column(s, play.actions)) for s in seats])
 
     def gap(self, points: Sequence[Array]) -> Array:
@@ -150,7 +154,7 @@ class MatrixGame(_NormalForm):
     @cached_property
     def _large(self) -> bool:
         """Whether there are two seats, with tables too large for the cache."""
-        return self.n_seats == 2 and self.payoffs[0].size > 250_000
+        return self.n_seats == 2 and self.payoffs[0].size > products.ENTRIES
 
     @cached_property
     def _opposed(self) -> bool:
@@ -168,11 +172,20 @@ class MatrixGame(_NormalForm):
         """The same, stored so that looking up a column in each lane is fast."""
         return [np.asarray(x, order="F" if len(x) > 32 else "C") for x in self._columns]
 
+    def _expected(self, play: Play) -> Sequence[Array]:
+        if self._large and pays_by_tables(self):
+            rows = [table.T for table in self._lookups]
+            if both := products.compiled_products(rows, play.points, self._opposed, play.round):
+                return both
+        return super()._expected(play)
+
     def action_rewards(self, seat: int, points: Sequence[Array]) -> Array:
         if self.n_seats == 1:
             return self._columns[seat] + np.zeros(points[seat].shape)
-        if self._large and (sparse := _sparse_row(points[1 - seat])) is not None:
-            return np.asarray(sparse @ self._lookups[seat].T).T
+        if self._large:
+            sparse = products.sparse_product(self._lookups[seat].T, points[1 - seat])
+            if sparse is not None:
+                return sparse
         if seat == 1 and self._opposed:
             # A large table's product is as slow as reading it, so both seats read the same one.
             opposite: Array = np.dot(self.payoffs[0].T, -points[0])
@@ -207,6 +220,14 @@ class MatrixGame(_NormalForm):
 
 
 _METHODS = frozenset(name for name in dir(MatrixGame) if callable(getattr(MatrixGame, name)))
+
+
+def pays_by_tables(game: Game) -> TypeGuard[MatrixGame]:
+    """Whether it is a matrix game whose rewards no subclass or patch has changed."""
+    return isinstance(game, MatrixGame) and all(
+        getattr(getattr(game, name), "__func__", None) is getattr(MatrixGame, name)
+        for name in ("outcome", "action_rewards")
+    )
 
 
 class MatrixStack(_NormalForm):
@@ -259,21 +280,6 @@ def _joint(points: Sequence[Array]) -> Array:
     for point in rest:
         profiles = (profiles[:, None] * point).reshape(-1, *profiles.shape[1:])
     return profiles
-
-
-def _sparse_row(point: Array) -> Any:
-    """One lane's point as a sparse row, if it leaves out most actions, as many learners' do.
-
-    A product with it reads only that much of a table.
-    """
-    if not isinstance(point, np.ndarray) or point.shape[1:] != (1,):
-        return None
-    played = np.flatnonzero(point)
-    if len(played) > 0.4 * len(point):
-        return None
-    from scipy.sparse import csr_array
-
-    return csr_array((point[played, 0], played, [0, len(played)]), shape=(1, len(point)))
 
 
 def _tables(payoffs: Sequence[ArrayLike] | Array) -> tuple[Array, ...]:

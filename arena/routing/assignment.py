@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from arena.core.arrays import TINY, Array
+from arena.core.compiler import sized
 from arena.routing.classes import Drivers
-from arena.routing.compiler import sized
 from arena.routing.costs import Costs
 from arena.routing.flow_shift import level
 from arena.routing.network import Network

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from arena.core.arrays import Array, dot, draw, one_hot
+from arena.core.compiler import sized
 from arena.core.domains import Domain
 from arena.core.errors import ArenaError
 from arena.core.game import Outcome, Play
@@ -17,7 +18,6 @@ from arena.routing.base import COST_COLUMNS, NetworkGame, relative_gap
 from arena.routing.changes import Rows
 from arena.routing.classes import Classes
 from arena.routing.commuters import Roster, TripReward, in_drivers
-from arena.routing.compiler import sized
 from arena.routing.costs import aligned
 from arena.routing.dijkstra import least_for_each
 from arena.routing.graphs import Demand, as_network

@@ -7,10 +7,10 @@ from typing import Any, Literal
 import numpy as np
 
 from arena.core import limits
+from arena.core.compiler import sized
 from arena.core.errors import ArenaError
 from arena.core.parameters import Count
 from arena.routing.choices import RouteList
-from arena.routing.compiler import sized
 from arena.routing.dijkstra import distances
 from arena.routing.links import Links, node_text
 from arena.routing.network import Network

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from arena.core.arrays import Array
-from arena.routing.compiler import sized
+from arena.core.compiler import sized
 from arena.routing.dijkstra import all_or_nothing, search
 from arena.routing.flow_shift import load, price
 from arena.routing.network import Network

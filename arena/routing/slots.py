@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from arena.core.arrays import Array
+from arena.core.compiler import compiled
 from arena.core.domains import TOLERANCE, Simplices
 from arena.routing import trees
-from arena.routing.compiler import compiled
 from arena.routing.network import Network
 from arena.routing.routes import Routes, cheaper_routes, cheapest_routes
 

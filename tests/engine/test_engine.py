@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 
 import arena
 from arena import ArenaError, PluginError, Strategy
+from arena.core import products
 
 
 def hedge(eta):
@@ -117,6 +118,19 @@ def test_sparse_play_in_a_large_game_earns_what_the_tables_say():
     match = arena.play((a, b), ["ftl", "fictitious_play"], 12, mode="expected", history=True)
     x, y = match.history
     assert_allclose(match.summary["external_regret"], [external(x, y @ a.T), external(y, x @ b)])
+
+
+@pytest.mark.parametrize("lineup", [["hedge(eta=3)", "rm"], ["ftl", "fictitious_play"]])
+@pytest.mark.parametrize(("rows", "zero_sum"), [(452, True), (451, True), (453, False)])
+def test_a_long_match_on_large_tables_earns_what_they_say(lineup, rows, zero_sum, monkeypatch):
+    monkeypatch.setattr(products, "_REPAID", 3 * rows * 602)
+    a, b = random_tables((rows, 602))
+    b = -a if zero_sum else b
+    match = arena.play((a, b), lineup, 12, mode="expected", history=True)
+    x, y = match.history
+    assert_allclose(match.summary["external_regret"], [external(x, y @ a.T), external(y, x @ b)])
+    both = products.compiled_products([a.T.copy(), b], [x[-1:].T, y[-1:].T], zero_sum, round=11)
+    assert_allclose(np.concatenate(both).ravel(), [*a @ y[-1], *x[-1] @ b])
 
 
 def test_alternating_updates_equal_a_plain_loop():

@@ -221,7 +221,7 @@ def test_small_networks_never_wait_for_the_compiler():
 def test_kernels_compile_where_no_cache_can_be_written(monkeypatch):
     from numba.core.caching import CacheImpl
 
-    from arena.routing import compiler
+    from arena.core import compiler
 
     monkeypatch.setattr(CacheImpl, "_locator_classes", [])
     assert compiler.sized(doubled, 10**6)(21) == 42

@@ -15,23 +15,27 @@ def sized[Kernel: Callable[..., Any]](kernel: Kernel, work: int) -> Kernel:
     return kernel if work <= _SMALL else compiled(kernel)
 
 
-def compiled[Kernel: Callable[..., Any]](kernel: Kernel) -> Kernel:
-    """``kernel`` as Numba compiles it, for a loop that runs in every round."""
-    return cast(Kernel, _compiled(kernel))
+def compiled[Kernel: Callable[..., Any]](kernel: Kernel, reordered: bool = False) -> Kernel:
+    """``kernel`` as Numba compiles it, for a loop that runs in every round.
+
+    ``reordered`` lets it add in any order, as BLAS does, so that sums can be vectorised.
+    """
+    return cast(Kernel, _compiled(kernel, reordered))
 
 
 @cache
-def _compiled(kernel: Callable[..., Any]) -> Any:
+def _compiled(kernel: Callable[..., Any], reordered: bool) -> Any:
     try:
         from numba import njit
     except ModuleNotFoundError:  # it has no build for Intel Macs
         return kernel
 
     _register_helpers(kernel.__module__)
+    options = {"error_model": "numpy", "fastmath": reordered and {"reassoc", "contract"}}
     try:
-        return njit(cache=True, error_model="numpy")(kernel)
+        return njit(cache=True, **options)(kernel)
     except RuntimeError:  # Numba found no folder to write in, so each process compiles afresh
-        return njit(error_model="numpy")(kernel)
+        return njit(**options)(kernel)
 
 
 @cache
