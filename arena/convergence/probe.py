@@ -78,7 +78,7 @@ class _Copy:
     def draws(self) -> Array:
         """For each lane, a count that rises when its game or one of its strategies draws."""
         counts = np.full(self.stage.chance.keys.shape, self.stage.chance.counter)
-        for group in self.groups():
+        for group in self.stage.groups:
             values = state.read(group.player)
             counts[group.lanes] += sum(
                 int(values[path.removesuffix("__class__") + "counter"])
@@ -87,12 +87,9 @@ class _Copy:
             )
         return counts
 
-    def groups(self) -> list[Any]:
-        return [group for players in self.stage.players for group in players.groups]
-
     def pull(self, toward: _Copy, factor: Array) -> None:
         """Shrink every difference from another copy's state by each lane's ``factor``."""
-        for own, other in zip(self.groups(), toward.groups(), strict=True):
+        for own, other in zip(self.stage.groups, toward.stage.groups, strict=True):
             values, fixed = state.read(own.player), state.read(other.player)
             for path, value in values.items():
                 if isinstance(value, float | np.ndarray) and path in fixed:

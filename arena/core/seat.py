@@ -1,12 +1,12 @@
 """What a strategy is told before a match."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from arena.core.arrays import Array, PerLane, column
+from arena.core.arrays import Array, PerLane, column, frozen
 from arena.core.domains import Domain
 from arena.core.streams import Streams
 
@@ -100,6 +100,33 @@ class Seat:
     def copies(self, count: int) -> Seat:
         """A seat with ``count`` times the lanes, copy after copy, each with its own streams."""
         return self._relaid(lambda x: np.tile(x, count), random=self.random.copies(count))
+
+    @staticmethod
+    def joined(seats: Sequence[Seat]) -> Seat:
+        """One seat with the lanes of all these, end to end. They must have one domain."""
+        first = seats[0]
+        if len(seats) == 1:
+            return first
+
+        def laid(values: Sequence[Any], axes: int) -> Any:
+            """``axes`` is how many one lane's value has."""
+            if values[0] is None or all(
+                np.ndim(x) == axes and np.array_equal(x, values[0]) for x in values
+            ):
+                return values[0]
+            own = (np.reshape(x, (*np.shape(x)[:axes], -1)) for x in values)
+            wide = [x + np.zeros(seat.lanes) for x, seat in zip(own, seats, strict=True)]
+            return frozen(np.concatenate(wide, axis=-1))
+
+        low, high = zip(*(seat.reward_range for seat in seats), strict=True)
+        return replace(
+            first,
+            random=Streams(np.concatenate([seat.random.keys for seat in seats])),
+            reward_range=(laid(low, 0), laid(high, 0)),
+            gradient_bound=laid([seat.gradient_bound for seat in seats], 0),
+            payoffs=laid([seat.payoffs for seat in seats], len(first.shape or ())),
+            start=laid([seat.start for seat in seats], 1),
+        )
 
     def lane(self, index: int) -> Seat:
         """One lane of this seat, as a plain strategy sees it."""

@@ -1,4 +1,4 @@
-"""One seat of every match in a job, and the strategies that take it."""
+"""The strategy objects that play the seats of a job, and the lanes that each one has."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -8,13 +8,22 @@ import numpy as np
 
 from arena.core.arrays import Array, frozen, take_lanes
 from arena.core.feedback import Feedback
-from arena.core.rewards import Reward
+from arena.core.matrix import pays_by_tables
+from arena.core.rewards import LinearReward, Reward
 from arena.core.seat import Seat
 from arena.core.seating import Player, seated
 from arena.core.sharing import family, merged, per_lane
 from arena.core.strategy import Strategy
-from arena.engine.guard import Forfeit, Guard
+from arena.core.watched import vouched_for
+from arena.engine.guard import Guard
 from arena.engine.job import Job
+
+OBJECT = 4000
+"""One object's calls in a round cost as much as laying out so many probabilities anew."""
+TABLES = 1_000_000
+"""The most payoffs to copy, so that an object has its own seat's table in each lane."""
+FEW_ACTIONS = 32
+"""With more, NumPy is slower on two lanes than on one lane twice."""
 
 
 def traceable(strategy: Strategy) -> bool:
@@ -41,42 +50,66 @@ def group_numbers(job: Job, index: int) -> Array:
 
 @dataclass
 class Group:
-    """One strategy object, and the lanes that it plays."""
+    """One strategy object, and where it plays."""
 
     player: Player
     seat: Seat
+    seats: Array
     lanes: Array
-    """Its lanes among the job's."""
+    """With ``seats``: for each of its own lanes, which seat of which of the job's lanes that is."""
     span: slice
-    """Its lanes once the job's are sorted by group."""
+    """Its lanes once all are sorted by group."""
+
+
+def seating(job: Job, careful: bool, sharing: bool) -> list[SeatPlayers]:
+    """The players of each seat or, if ``sharing`` is allowed and saves calls, of all at once."""
+    numbers = [group_numbers(job, seat) for seat in range(job.game.n_seats)]
+    if sharing and not careful and _alike_seats(job):
+        # Only our own classes are known to play the same whichever seat they are told they have.
+        ours = [per_lane(one) and all(map(vouched_for, one.members())) for one in job.strategies]
+        own_seat = np.arange(len(numbers))[:, None] * ~np.array(ours)[job.lineups]
+        shared = np.ravel(np.array(numbers) * len(numbers) + own_seat)
+        saved = sum(len(np.unique(own)) for own in numbers) - len(np.unique(shared))
+        if saved * OBJECT >= len(shared) * job.game.domain(0).dimension:
+            return [AllPlayers(job, 0, shared, careful)]
+    return [SeatPlayers(job, seat, own, careful) for seat, own in enumerate(numbers)]
+
+
+def _alike_seats(job: Job) -> bool:
+    """Whether the seats have the same few actions, and learn at the same time.
+
+    A job of one lane hands back each seat's own object, as trained.
+    """
+    game = job.games[0]
+    if not pays_by_tables(game) or job.settings.alternating:
+        return False
+    fits = 1 < job.lanes <= TABLES // (game.n_seats * game.payoffs[0].size)
+    return fits and min(game.shape) == max(game.shape) <= FEW_ACTIONS
 
 
 class SeatPlayers:
-    """Gathers the groups' points into one array, and deals their feedback out again.
+    """Gathers the points of one seat's groups into one array, and deals their feedback out again.
 
     Traceable strategies play unguarded unless ``careful``: the recorder checks their points a
     block at a time, which costs far less.
     """
 
-    def __init__(self, job: Job, index: int, careful: bool) -> None:
-        numbers = group_numbers(job, index)
+    def __init__(self, job: Job, index: int, numbers: Array, careful: bool) -> None:
+        """``numbers`` has the group of each lane of seat ``index``, and then of any later seats."""
         order = np.argsort(numbers, kind="stable")
         in_order = bool((np.diff(numbers) >= 0).all())
+        self.index = index
         self.order: Array | None = None if in_order else order
         self.inverse: Array | None = None if in_order else np.argsort(order)
-        self.shape = (job.game.domain(index).dimension, job.lanes)
-        self.nudge = None if job.nudged is None else job.nudged[order] * 2.0**-29
-        self.groups = []
-        for first, end in pairwise([0, *(np.flatnonzero(np.diff(numbers[order])) + 1), job.lanes]):
-            lanes = order[first:end]
-            used = np.unique(job.across("lineups", lanes)[index])
-            which = used.searchsorted(job.lineups[index, lanes])
-            strategy = merged([job.strategies[one] for one in used], which)
-            seat = job.seat(index, lanes)
-            start = seated if traceable(strategy) and not careful else Guard
-            self.groups.append(Group(start(strategy, seat), seat, lanes, slice(first, end)))
+        self.shape = (job.game.domain(index).dimension, len(order))
+        seats, lanes = np.divmod(order + index * job.lanes, job.lanes)
+        self.nudge = None if job.nudged is None else job.nudged[lanes] * 2.0**-29
+        ends = pairwise([0, *(np.flatnonzero(np.diff(numbers[order])) + 1), len(order)])
+        spans = (slice(*span) for span in ends)
+        self.groups = [_group(job, seats[span], lanes[span], span, careful) for span in spans]
 
-    def act(self) -> Array:
+    def act(self) -> list[Array]:
+        """The point of each of its seats."""
         # Always a copy, since a strategy may go on to change the array it returned.
         if len(self.groups) == 1:
             points = self.groups[0].player.act().astype(np.float64)
@@ -88,13 +121,20 @@ class SeatPlayers:
         if self.nudge is not None:  # about 15 digits are kept. Equal numbers, and 0, ½ and 1, stay
             points = points + (points - np.floor(points * 2.0**20) / 2.0**20) * self.nudge
         self.points = frozen(points)
-        return points if self.inverse is None else take_lanes(points, self.inverse)
+        return [points if self.inverse is None else take_lanes(points, self.inverse)]
 
-    def observe(self, reward: Reward, actions: Sequence[Array] | None) -> None:
-        """``actions`` has this seat's first."""
+    def observe(self, rewards: Sequence[Reward], actions: Sequence[Array] | None) -> None:
+        """Both have an entry for every seat of the game."""
+        index, reward = self.index, rewards[self.index]
+        actions = actions and [actions[index], *actions[:index], *actions[index + 1 :]]
+        if self.order is not None:
+            actions = actions and [take_lanes(action, self.order) for action in actions]
+        self._deal(reward, actions)
+
+    def _deal(self, reward: Reward, actions: Sequence[Array] | None) -> None:
+        """``actions`` are sorted by group, and have each lane's own first."""
         if self.order is not None:
             reward = reward.take(self.order)
-            actions = actions and [take_lanes(action, self.order) for action in actions]
         if actions is None:
             feedback = Feedback(reward, self.points)
         else:
@@ -105,11 +145,36 @@ class SeatPlayers:
             for group in self.groups:
                 group.player.observe(feedback.take(group.span))
 
-    def forfeits(self) -> dict[int, Forfeit]:
-        """The forfeits so far, by the job's lane."""
-        return {
-            int(group.lanes[lane]): forfeit
-            for group in self.groups
-            if isinstance(group.player, Guard)
-            for lane, forfeit in group.player.forfeits.items()
-        }
+
+class AllPlayers(SeatPlayers):
+    """The same for all the seats of a matrix game, with their lanes laid end to end.
+
+    One object can then play a strategy in every seat, for one call a round.
+    """
+
+    def __init__(self, job: Job, index: int, numbers: Array, careful: bool) -> None:
+        super().__init__(job, index, numbers, careful)
+        seats = range(job.game.n_seats)
+        self.spans = [np.s_[:, seat * job.lanes : (seat + 1) * job.lanes] for seat in seats]
+        told = np.array([[seat, *seats[:seat], *seats[seat + 1 :]] for seat in seats]).T
+        self.told = np.hstack([told[:, own.seats] * job.lanes + own.lanes for own in self.groups])
+        """Where each lane's own action lies among all seats' actions, and where the others' do."""
+
+    def act(self) -> list[Array]:
+        points = super().act()[0]
+        return [points[span] for span in self.spans]
+
+    def observe(self, rewards: Sequence[Reward], actions: Sequence[Array] | None) -> None:
+        slopes = np.concatenate([reward.gradient(self.points) for reward in rewards], axis=1)
+        actions = actions and [*frozen(np.concatenate(actions).take(self.told))]
+        self._deal(LinearReward(frozen(slopes)), actions)
+
+
+def _group(job: Job, seats: Array, lanes: Array, span: slice, careful: bool) -> Group:
+    own = {index: lanes[seats == index] for index in dict.fromkeys(seats.tolist())}
+    used = np.unique(np.vstack([job.across("lineups", own[index])[index] for index in own]))
+    which = used.searchsorted(job.lineups[seats, lanes])
+    strategy = merged([job.strategies[one] for one in used], which)
+    seat = Seat.joined([job.seat(index, own[index]) for index in own])
+    start = seated if traceable(strategy) and not careful else Guard
+    return Group(start(strategy, seat), seat, seats, lanes, span)

@@ -8,13 +8,15 @@ from arena.core.arrays import Array
 from arena.core.measure import Measure, Record
 from arena.core.strategy import Strategy
 from arena.engine.accounts import Accounts
-from arena.engine.certificates import Certificate, VoterReading
+from arena.engine.certificates import Certificates, VoterReading
 from arena.engine.columns import blamed, column_names
 from arena.engine.guard import EXACT, Forfeit
 from arena.engine.job import Job
+from arena.engine.players import Group
 from arena.engine.settling import Settling, looks, reading_rounds
 from arena.engine.stage import Stage
 from arena.engine.trained import Trained, in_process
+from arena.measures.standard import Learned
 
 
 @dataclass
@@ -56,14 +58,14 @@ class Recorder:
     def __init__(self, job: Job, stage: Stage) -> None:
         self.job, self.stage = job, stage
         self.accounts: Accounts | None = None
-        self.certificates = [Certificate(*own, job) for own in enumerate(stage.players)]
+        self.certificates = Certificates(stage.groups, job)
         self.rounds = 0
         self.checkpoints = job.checkpoints
         due = reading_rounds(job)
         self.pauses = [_pauses(measure, due) for measure in job.measures]
         self.stops = sorted(set(due.tolist()).union(*self.pauses))
         self.looks = set(looks(job))
-        self.settling = Settling(stage.players, job.lanes) if job.settings.settle else None
+        self.settling = Settling(stage.groups, job.lanes) if job.settings.settle else None
         self.playing = np.ones(job.lanes, bool)
         self.ends = np.full(job.lanes, job.settings.rounds)
         shape = (len(self.checkpoints), *job.lineups.shape)
@@ -83,9 +85,9 @@ class Recorder:
         if self.accounts is None:
             spreads = self.settling.spreads.items() if self.settling else ()
             self.accounts = Accounts(self.job, block, self.stage, spreads)
-        for scope, players in zip(self.accounts.scopes, self.stage.players, strict=True):
+        gave_up = any(group.seat.forfeits for group in self.stage.groups)
+        for scope in self.accounts.scopes:
             points = block["point", scope.seat].swapaxes(0, 1)
-            gave_up = any(group.seat.forfeits for group in players.groups)
             if gave_up or not scope.domain.holds(points, EXACT):
                 raise InvalidPlayError
         self.accounts.add(block, self.rounds)
@@ -126,11 +128,11 @@ class Recorder:
         where = True if lanes.all() else lanes
         for name, seats, values in accounts.read(self.rounds):
             np.copyto(self.columns[name][row, seats], values, where=where)
-        for regret, certificate in zip(accounts.regrets, self.certificates, strict=True):
-            for name, values in certificate.read(regret.learned(), self.rounds).items():
-                np.copyto(self.columns[name][row, certificate.seat], values, where=where)
-            voters = certificate.voters(regret.learned(), self.rounds)
-            self.voters += voters if where is True else [one.only(lanes) for one in voters]
+        parts = zip(*(regret.learned() for regret in accounts.regrets), strict=True)
+        learned = Learned(*map(np.array, parts))
+        for name, values in self.certificates.read(learned, self.rounds).items():
+            np.copyto(self.columns[name][row], values, where=where)
+        self.voters += self.certificates.voters(learned, self.rounds, lanes)
         if self.job.settings.keep_points:
             self._keep_points(accounts, slice(row, row + 1), lanes)
 
@@ -154,11 +156,11 @@ class Recorder:
             checkpoints=self.checkpoints,
             ends=self.ends,
             columns=self.columns,
-            bound_kind=np.array([certificate.kind for certificate in self.certificates]),
-            bound_sure=np.array([certificate.sure for certificate in self.certificates]),
+            bound_kind=self.certificates.kind,
+            bound_sure=self.certificates.sure,
             forfeits=[
-                {lane: x for lane, x in players.forfeits().items() if x.round <= self.ends[lane]}
-                for players in self.stage.players
+                {lane: x for lane, x in forfeits.items() if x.round <= self.ends[lane]}
+                for forfeits in self.stage.forfeits()
             ],
             voters=self.voters,
             last=self.last,
@@ -166,13 +168,12 @@ class Recorder:
             history=[x for (what, _), x in history.items() if what == "point"],
             actions=[x for (what, _), x in history.items() if what == "action"],
             backend=backend,
-            trained=list(map(self._trained, range(len(self.last)))) * (self.job.lanes == 1),
+            trained=list(map(self._trained, self.stage.groups)) if self.job.lanes == 1 else [],
         )
 
-    def _trained(self, seat: int) -> Strategy | None:
-        template = self.job.strategies[self.job.lineups[seat, 0]]
-        group = self.stage.players[seat].groups[0]
-        if not in_process(template) or self.stage.players[seat].forfeits():
+    def _trained(self, group: Group) -> Strategy | None:
+        template = self.job.strategies[self.job.lineups[group.seats[0], 0]]
+        if not in_process(template) or self.stage.forfeits()[group.seats[0]]:
             return None
         return Trained(template, group.player, group.seat)
 

@@ -71,7 +71,7 @@ def _play_or_replay(job: Job, progress: Progress, compiling: bool) -> Recording:
 
 
 def _play(job: Job, progress: Progress, careful: bool = False) -> Recording:
-    stage = Stage(job, careful)
+    stage = Stage(job, careful, sharing=True)
     try:
         recorder = Recorder(job, stage)
 

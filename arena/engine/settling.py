@@ -6,7 +6,7 @@ from arena.core.arrays import Array
 from arena.core.errors import PluginError, explain
 from arena.core.measure import Block, Measure, Scope
 from arena.engine.job import Job
-from arena.engine.players import Group, SeatPlayers
+from arena.engine.players import Group
 from arena.engine.trained import inner_strategies
 
 STILL = 1e-6
@@ -53,27 +53,28 @@ class Spread(Measure):
 class Settling:
     """Watches each strategy's ``learned_policy`` or, where it has none, its point."""
 
-    def __init__(self, seats: list[SeatPlayers], lanes: int) -> None:
-        self.groups = [(seat, group) for seat, own in enumerate(seats) for group in own.groups]
-        self.policies = [_policy(group) for _, group in self.groups]
+    def __init__(self, groups: list[Group], lanes: int) -> None:
+        self.groups = groups
+        self.policies = list(map(_policy, groups))
         self.spreads = {
             seat: Spread()
-            for (seat, _), policy in zip(self.groups, self.policies, strict=True)
+            for group, policy in zip(groups, self.policies, strict=True)
             if not any(policy)
+            for seat in np.unique(group.seats).tolist()
         }
         self.since = np.zeros(lanes, np.int64)
         """The last look at which each lane had changed."""
 
     def look(self, rounds: int, last: list[Array]) -> None:
-        changed = np.zeros(len(self.since), bool)
-        moved = {seat: spread.moved() for seat, spread in self.spreads.items()}
-        for place, (seat, group) in enumerate(self.groups):
+        moved = np.zeros((len(last), len(self.since)), bool)
+        for seat, spread in self.spreads.items():
+            moved[seat] = spread.moved()
+        for place, group in enumerate(self.groups):
             before = self.policies[place]
-            if seat in moved and not any(before):
-                changed[group.lanes] |= moved[seat][group.lanes]
-            else:
+            if any(before) or group.seats[0] not in self.spreads:
                 now = self.policies[place] = _policy(group)
-                changed[group.lanes] |= [a != b for a, b in zip(before, now, strict=True)]
+                moved[group.seats, group.lanes] = [a != b for a, b in zip(before, now, strict=True)]
+        changed = moved.any(axis=0)
         self.since[changed] = rounds
         for seat, spread in self.spreads.items():
             spread.restart(changed, last[seat])

@@ -10,15 +10,17 @@ from arena.core.game import Play
 from arena.core.measure import Record
 from arena.core.rewards import ColumnReward
 from arena.core.streams import Streams
+from arena.engine.guard import Forfeit, Guard
 from arena.engine.job import Job, block_rounds, scores_by_column
-from arena.engine.players import SeatPlayers
+from arena.engine.players import Group, seating
 
 
 class Stage:
-    def __init__(self, job: Job, careful: bool = False) -> None:
+    def __init__(self, job: Job, careful: bool = False, sharing: bool = False) -> None:
+        """``careful`` checks every move, and ``sharing`` lets one object play several seats."""
         self.game = job.game
         self.settings, self.lanes = job.settings, job.lanes
-        self.players = [SeatPlayers(job, seat, careful) for seat in range(job.game.n_seats)]
+        self.players = seating(job, careful, sharing)
         self.chance = Streams(job.keys[0])
         self.draws = Streams(np.stack([job.draw_keys(seat) for seat in range(job.game.n_seats)]))
         self.drawn = job.settings.draws(job.game)
@@ -56,7 +58,9 @@ class Stage:
 
         ``force`` is given the points that the seats intend, and returns those to be played.
         """
-        points = self.moved + [players.act() for players in self.players[len(self.moved) :]]
+        points = self.moved.copy()
+        for players in self.players[len(points) :]:
+            points += players.act()
         points = points if force is None else force(points)
         actions = None
         if uniforms is not None:
@@ -75,16 +79,13 @@ class Stage:
                 record["mean", seat] = outcome.means[seat].gradient(points[seat])
             if actions is not None:
                 record["action", seat] = actions[seat]
-                self.players[seat].observe(
-                    reward, [actions[seat], *actions[:seat], *actions[seat + 1 :]]
-                )
-                continue
-            if not self.game.finite:
+            elif not self.game.finite:
                 record["value", seat] = reward.value(points[seat])
+        for players in self.players:
             if self.settings.alternating:
-                record["told", seat] = self._alternate(seat, points, round)
+                record["told", players.index] = self._alternate(players.index, points, round)
             else:
-                self.players[seat].observe(reward, None)
+                players.observe(outcome.rewards, actions)
         return record
 
     def _draw(self, point: Array, uniform: Array) -> Array:
@@ -99,14 +100,26 @@ class Stage:
         """Teach a seat its rewards against the earlier seats' next play, and return them."""
         self.moved = self.moved[:seat]
         play = Play([*self.moved, *points[seat:]], None, round, self.chance)
-        reward = self.game.outcome(play).rewards[seat]
-        told = frozen(reward.gradient(points[seat]))
-        self.players[seat].observe(reward, None)
+        rewards = self.game.outcome(play).rewards
+        told = frozen(rewards[seat].gradient(points[seat]))
+        self.players[seat].observe(rewards, None)
         if seat + 1 < len(self.players):
-            self.moved = [*self.moved, self.players[seat].act()]
+            self.moved = self.moved + self.players[seat].act()
         return told
 
+    @property
+    def groups(self) -> list[Group]:
+        return [group for players in self.players for group in players.groups]
+
+    def forfeits(self) -> list[dict[int, Forfeit]]:
+        """The forfeits so far: for each seat, by lane."""
+        found: list[dict[int, Forfeit]] = [{} for _ in range(self.game.n_seats)]
+        for group in self.groups:
+            if isinstance(group.player, Guard):
+                for own, forfeit in group.player.forfeits.items():
+                    found[group.seats[own]][int(group.lanes[own])] = forfeit
+        return found
+
     def stop(self) -> None:
-        for players in self.players:
-            for group in players.groups:
-                group.player.stop()
+        for group in self.groups:
+            group.player.stop()

@@ -121,8 +121,8 @@ class Episodes:
             agent.choose(actions[index])
         self.call(partial(stage.play, self.round, 1))
         self.round += 1
-        for strategy, players in zip(self.lineup, stage.players, strict=True):
-            for forfeit in players.forfeits().values():
+        for strategy, forfeits in zip(self.lineup, stage.forfeits(), strict=True):
+            for forfeit in forfeits.values():
                 self.close()
                 raise PluginError(
                     f"{strategy} failed in round {forfeit.round}: {forfeit.reason}\n"

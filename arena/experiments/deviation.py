@@ -80,7 +80,7 @@ class Deviation(Measure):
                 played = one_hot(record["action", own], scope.n_actions)
             found[f"deviation.action.{step}"] = dot(played, values)
             found[f"deviation.payoff.{step}"] = dot(played, record["gradient", own])
-        failed = [lane for players in stage.players for lane in players.forfeits()]
+        failed = [lane for forfeits in stage.forfeits() for lane in forfeits]
         for column in found.values():
             column[failed] = np.nan
         return found

@@ -1,8 +1,11 @@
 """Builds jobs for the engine's tests."""
 
+import inspect
+
 import numpy as np
 
 import arena
+from arena.catalog.registry import catalog
 from arena.engine.job import Job, words
 from arena.engine.settings import Settings
 
@@ -25,3 +28,13 @@ def job_of(games, lineups, rounds=60, backend="numpy", history=False, repetition
         history,
         which=np.arange(lanes) // (lanes // len(games)),
     )
+
+
+def built_in_strategies():
+    specs = []
+    for plugin in catalog().listed("strategy"):
+        parameters = plugin.signature.parameters.values()
+        if plugin.name not in ("axelrod", "roshambo"):  # bridges to other libraries
+            voters = any(p.kind is inspect.Parameter.VAR_POSITIONAL for p in parameters)
+            specs.append(f"{plugin.name}(hedge, rm)" if voters else plugin.name)
+    return specs

@@ -1,6 +1,5 @@
 """Every built-in traces and agrees with NumPy, and the backend is chosen as documented."""
 
-import inspect
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +10,7 @@ from arena.catalog.registry import catalog
 from arena.engine import backend
 from arena.engine.run import run
 
-from .jobs import job_of
+from .jobs import built_in_strategies, job_of
 
 jax = pytest.importorskip("jax")
 
@@ -33,16 +32,6 @@ def assert_agrees(job):
             [ours.regret, ours.bound], [theirs.regret, theirs.bound], **close
         )
     return compiled
-
-
-def built_in_strategies():
-    specs = []
-    for plugin in catalog().listed("strategy"):
-        parameters = plugin.signature.parameters.values()
-        if plugin.name not in ("axelrod", "roshambo"):  # bridges to other libraries
-            voters = any(p.kind is inspect.Parameter.VAR_POSITIONAL for p in parameters)
-            specs.append(f"{plugin.name}(hedge, rm)" if voters else plugin.name)
-    return specs
 
 
 def traceable_games():

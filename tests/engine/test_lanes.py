@@ -6,11 +6,14 @@ import numpy as np
 import pytest
 
 import arena
+from arena import objection
+from arena.engine import players
 from arena.engine.repeats import run_distinct
 from arena.engine.run import run
+from arena.engine.settings import Settings
 from arena.engine.stage import Stage
 
-from .jobs import job_of
+from .jobs import built_in_strategies, job_of
 
 
 def random_games(shape, count=3):
@@ -130,3 +133,45 @@ def test_twins_played_alongside_are_those_played_apart_and_change_no_result():
     np.testing.assert_allclose(both.columns["mean_payoff"], plain, atol=1e-9)
     np.testing.assert_allclose(both.twin_payoffs, nudged, atol=1e-9)
     assert (both.twin_payoffs != both.columns["mean_payoff"]).any()
+
+
+@pytest.mark.parametrize(
+    ("shape", "settings"),
+    [
+        ((2, 2), {"noise": 0.1}),
+        ((2, 2), {"feedback": "bandit"}),
+        ((3, 3), {"mode": "expected", "random_starts": True}),
+        ((3, 3, 3), {"settle": 4}),
+    ],
+)
+def test_one_object_in_every_seat_plays_as_one_in_each(shape, settings, monkeypatch):
+    games = random_games(shape, 2)
+    seat = Settings(rounds=12, **settings).seat(games[0], 0)
+    specs = [*built_in_strategies(), "hedge(eta=0.2)", "hedge(eta=2)", Timid(0.5), Shared(0.3)]
+    specs = [spec for spec in specs if not objection(arena.strategy(spec), seat)]
+    lineups = [[specs[i - seat] for seat in range(len(shape))] for i in range(len(specs))]
+    job = job_of(games, lineups, 12, **settings)
+    assert len(Stage(job, sharing=True).groups) < 0.7 * len(Stage(job).groups)
+    shared = run(job)
+    monkeypatch.setattr(players, "OBJECT", 0)
+    apart = run(job)
+    assert len(shared.voters) == len(apart.voters)
+    for ours, theirs in zip([shared, *shared.voters], [apart, *apart.voters], strict=True):
+        np.testing.assert_equal(vars(ours) | {"voters": ()}, vars(theirs) | {"voters": ()})
+
+
+def test_an_authors_class_is_always_told_its_own_seat():
+    class BySeat(Shared):
+        per_lane = traceable = True
+
+        def start(self, seat):
+            self.point = arena.one_hot(np.full(seat.lanes, seat.index), 2)
+
+        def act(self):
+            return self.point
+
+        def observe(self, feedback):
+            pass
+
+    last = run(job_of("chicken", [[BySeat(), BySeat()], ["hedge", "hedge"]], 3)).last
+    assert [points[-1, :, 0].tolist() for points in last] == [[1, 0], [0, 1]]

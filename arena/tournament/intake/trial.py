@@ -53,7 +53,7 @@ def trial(submission: Submission, games: Iterable[Game], settings: Settings) -> 
                 stage.play(0, min(ROUNDS, settings.rounds))
             finally:
                 stage.stop()
-            for forfeit in stage.players[seat].forfeits().values():
+            for forfeit in stage.forfeits()[seat].values():
                 where = f"in round {forfeit.round} of a trial of {game.name}"
                 return Failure(f"{where}: {forfeit.reason}", forfeit.details)
     return None
