@@ -129,11 +129,12 @@ class Function(Strategy):
         raise ArenaError(f"{self} hasn't been started")
 
     def observe(self, feedback: Feedback) -> None:
-        self.history.round += 1
-        _append(self.history.payoffs, feedback.payoff)  # type: ignore[arg-type]
-        if self.actions:
-            for record, action in zip(self.actions, feedback.actions, strict=False):
-                _append(record, action)  # type: ignore[arg-type]
+        history, records = self.history, self.actions
+        history.round += 1
+        _append(history.payoffs, feedback.payoff)  # type: ignore[arg-type]
+        actions = feedback.actions if records else ()
+        for seat, record in enumerate(records):  # in a sandbox, zip's keyword alone costs more
+            _append(record, actions[seat])  # type: ignore[arg-type]
 
 
 class Observer:

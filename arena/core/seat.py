@@ -50,6 +50,8 @@ class Seat:
     """The names of this seat's actions, if they have any."""
     sampled: bool = False
     """Whether the mode is sampled, even if no one action is drawn for this seat."""
+    _places: Sequence[tuple[int, tuple[str, ...] | None]] = field(default=(), repr=False)
+    """Each lane's own ``index`` and ``labels``, for ``lane`` to give where they may differ."""
 
     @property
     def n_actions(self) -> int:
@@ -130,10 +132,15 @@ class Seat:
 
     def lane(self, index: int) -> Seat:
         """One lane of this seat, as a plain strategy sees it."""
+        places = self._places or [(self.index, self.labels)]
+        own, labels = places[index % len(places)]
         return self._relaid(
             lambda x: x[..., index].copy() if x.ndim > 1 else float(x[index]),
             random=Streams(np.array(self.random.keys[index])),
             forfeits=[],
+            index=own,
+            labels=labels,
+            _places=(),
         )
 
     @property

@@ -32,7 +32,14 @@ def in_batch(strategy: Strategy, seat: Seat) -> Strategy:
     return Watched(strategy)
 
 
-class Watched(Strategy):
+class Vouching:
+    """A stand-in of our own, which spares the engine a check where it can."""
+
+    pure = False
+    """Whether the last points came from actions alone, and so are valid beyond doubt."""
+
+
+class Watched(Strategy, Vouching):
     """Notices any use of the global generators. A known user gets a pair for each lane."""
 
     batched = True
@@ -40,10 +47,6 @@ class Watched(Strategy):
     def __init__(self, strategy: Strategy) -> None:
         self.kind, self.use = type(strategy), uses(type(strategy))
         self.template = strategy
-
-    @property
-    def pure(self) -> bool:
-        return type(self.player) is Each and self.player.pure
 
     def _watching(self, method: Any, *args: Any) -> Any:
         loan = current_loan()
@@ -62,7 +65,9 @@ class Watched(Strategy):
         self._watching(self.player.start, seat)
 
     def act(self) -> Array:
-        return cast(Array, self._watching(self.player.act))
+        points = self._watching(self.player.act)
+        self.pure = type(self.player) is Each and self.player.pure
+        return cast(Array, points)
 
     def observe(self, feedback: Feedback) -> None:
         self._watching(self.player.observe, feedback)

@@ -15,7 +15,7 @@ from arena.core.seat import Late, Seat
 from arena.core.seating import Player, seated
 from arena.core.strategy import Bound, Strategy
 from arena.core.voter import Voter
-from arena.core.watched import Watched
+from arena.core.watched import Vouching
 
 EXACT = 1e-9
 """A point further than this outside its domain, yet within tolerance, is moved onto it."""
@@ -85,7 +85,7 @@ class Guard:
                 f"(actions, lanes), here {self.fallback.shape}"
             )
             return self.fallback
-        if not (type(self.player) is Watched and self.player.pure):
+        if not (isinstance(self.player, Vouching) and self.player.pure):
             point = self._valid(point)
         if self.seat.forfeits:
             self._collect()

@@ -1,7 +1,7 @@
 """The strategy objects that play the seats of a job, and the lanes that each one has."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -17,6 +17,7 @@ from arena.core.strategy import Strategy
 from arena.core.watched import vouched_for
 from arena.engine.guard import Guard
 from arena.engine.job import Job
+from arena.engine.settings import labels_of
 
 OBJECT = 4000
 """One object's calls in a round cost as much as laying out so many probabilities anew."""
@@ -176,5 +177,9 @@ def _group(job: Job, seats: Array, lanes: Array, span: slice, careful: bool) -> 
     which = used.searchsorted(job.lineups[seats, lanes])
     strategy = merged([job.strategies[one] for one in used], which)
     seat = Seat.joined([job.seat(index, own[index]) for index in own])
+    if not traceable(strategy) and (len(own) > 1 or seat.labels is None):
+        # Submissions share an object across games and seats, but each lane is played apart.
+        places = zip(seats.tolist(), job.which[lanes].tolist(), strict=True)
+        seat = replace(seat, _places=[(i, labels_of(job.games[game], i)) for i, game in places])
     start = seated if traceable(strategy) and not careful else Guard
     return Group(start(strategy, seat), seat, seats, lanes, span)

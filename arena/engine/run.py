@@ -50,7 +50,7 @@ def _play_or_replay(job: Job, progress: Progress, compiling: bool) -> Recording:
     The draws depend on the keys alone, so the replay finds the culprit and the round.
     """
     if not any(map(traceable, job.strategies)):
-        return _play(job, progress, careful=True)
+        return _play(job, progress)
     try:
         return _compiled(job, progress) if compiling else _play(job, progress)
     except MachineError, MemoryError, UntraceableError:

@@ -112,6 +112,10 @@ class Settings:
             full_feedback=self.feedback == "full",
             linear=game.linear,
             index=index,
-            labels=game.labels[index] if isinstance(game, MatrixGame) else None,
+            labels=labels_of(game, index),
             start=domain.sample(random.fork("start")) if self.random_starts else None,
         )
+
+
+def labels_of(game: Game, seat: int) -> tuple[str, ...] | None:
+    return game.labels[seat] if isinstance(game, MatrixGame) else None

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
-from operator import attrgetter
 from os import read, write
 from struct import Struct
 from typing import Any, ClassVar
@@ -216,14 +215,10 @@ class _Told(Feedback):
 class _Known(Feedback):
     """Feedback that is decoded whole, to be given many times and read without running Python."""
 
-    __slots__ = ("_actions",)
+    __slots__ = ("action", "actions", "opponent_actions", "payoff")
 
     def __init__(self, told: _Told, layout: Layout) -> None:
         reward = None if layout.slope is None else told.reward
         super().__init__(reward, told.point, told.action, told.opponent_actions, told.payoff)
-        self._actions = told.actions
-
-    payoff = property(attrgetter("_payoff"))
-    action = property(attrgetter("_action"))
-    opponent_actions = property(attrgetter("_opponent_actions"))
-    actions = property(attrgetter("_actions"))
+        for name in self.__slots__:
+            setattr(self, name, getattr(told, name))

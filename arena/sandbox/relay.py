@@ -8,16 +8,20 @@ from typing import Any, Protocol
 import numpy as np
 
 from arena.core.arrays import Array
+from arena.core.domains import Simplex
 from arena.core.feedback import Feedback
 from arena.core.seat import Late, Seat
 from arena.core.seating import seated
 from arena.core.strategy import Bound, Needs, Strategy
 from arena.core.streams import Streams
 from arena.core.voter import Voter
+from arena.core.watched import Vouching
 from arena.sandbox import wire
 from arena.sandbox.confinement import Confinement
 from arena.sandbox.process import Failure, Process
 from arena.sandbox.referee import Referee
+
+_FEW_ACTIONS = 64
 
 
 @dataclass(frozen=True)
@@ -74,7 +78,7 @@ class _Slot(Strategy):
         return self.declared
 
 
-class Relay:
+class Relay(Vouching):
     """Started submissions. Feedback travels with the next request: one exchange a round."""
 
     def __init__(self, entries: Sequence[Entry], seat: Seat) -> None:
@@ -94,6 +98,9 @@ class Relay:
         self.packer = wire.Packer(seats, self.matches)
         self.points = _Table([own.zeros() + own.domain.center[:, None] for own in seats], seat)
         self.bounds = _Table([np.zeros((3, *own.lanes)) for own in seats], seat)
+        few = isinstance(seat.domain, Simplex) and seat.n_actions <= _FEW_ACTIONS
+        self.actions = {*map(bytes, np.eye(seat.n_actions * few))}
+        """The replies that play one action for sure."""
         try:
             self._launch(seats)
         except BaseException:
@@ -143,6 +150,7 @@ class Relay:
     def _hear(self, kind: int, table: _Table) -> list[Array]:
         """Every process's answer, as a row of ``table``."""
         replies = self.referee.replies([*self.processes.values()], kind, table.size)
+        self.pure = self.actions.issuperset(replies)
         if len(replies) == self.matches and all(replies):
             return table.parts(replies)
         answers = table.fallback.copy()

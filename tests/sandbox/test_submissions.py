@@ -137,6 +137,25 @@ def test_one_match_has_the_same_bits(tmp_path, options, unconfined):
         np.testing.assert_array_equal(ours, theirs)
 
 
+@pytest.mark.parametrize("others", [[], ["uniform"]])
+def test_each_match_is_told_its_own_seat_and_its_own_games_labels(tmp_path, others):
+    source = """
+        def strategy(history):
+            row, column = history.seat.labels
+            assert row + column in (["ab", "wx"], ["cd", "yz"])[history.seat.index]
+            return history.seat.labels[history.seat.index]
+        """
+    table = np.array([[1.0, 2.0], [3.0, 4.0]])
+    games = [
+        arena.MatrixGame([table, 10 * table], ["ab", "cd"], "first"),
+        arena.MatrixGame([-table, -10 * table], ["wx", "yz"], "second"),
+    ]
+    results = arena.tournament(games, [load(write(tmp_path, "named", source)), *others], 5, 2)
+    assert results.failures.empty
+    own = results.matches.query("strategy == 'named' and self_play")
+    assert own.groupby(["game", "seat"]).mean_payoff.max().tolist() == [2, 20, -2, -20]
+
+
 def test_messages_larger_than_a_pipe_arrive_whole(tmp_path):
     file = write(tmp_path, "wide", SOURCES["wide"])
     game = np.random.default_rng(0).random((40_000, 2))
