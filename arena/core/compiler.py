@@ -1,4 +1,8 @@
-"""Running a loop as plain Python when it is short, and compiled by Numba when it is long."""
+"""Running a loop as plain Python when it is short, and compiled by Numba when it is long.
+
+Kernels spell out their loops. Numba takes seconds to compile ``x[a:b] = y`` or ``np.where``, and
+users wait for that on first use.
+"""
 
 import sys
 from collections.abc import Callable

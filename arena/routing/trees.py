@@ -81,7 +81,9 @@ def pay(
         regret, reward = _rows(regrets, group), _rows(rewards, group)
         price, least = _priced(_rows(slots[2], group), prices)
         # A free route would make all the others seem free too.
-        most, mean = np.where(least > 0, cap * least, _DEAREST), np.zeros(len(least))
+        most, mean = np.empty(len(least)), np.zeros(len(least))
+        for i in range(len(most)):
+            most[i] = cap * least[i] if least[i] > 0 else _DEAREST
         for k in range(len(price)):
             for i in range(len(mean)):
                 mean[i] += share[k, i] * min(price[k, i], most[i])
@@ -117,7 +119,8 @@ def graft(tree: Tree, origins: Array, starts: Array, links: Array) -> tuple[Arra
     """Add routes, given as in ``Routes``. Returns ``parent``, ``link`` and each route's branch."""
     count, roots = len(tree[0]), tree[2]
     parent, link = np.empty((2, count + len(links)), np.uint32)
-    parent[:count], link[:count] = tree[0], tree[1]
+    for i in range(count):
+        parent[i], link[i] = tree[0][i], tree[1][i]
     child, sibling = np.zeros((2, len(parent)), np.uint32)  # 0 is a root, so it can mean none
     for i in range(roots, count):
         sibling[i], child[parent[i]] = child[parent[i]], i
