@@ -95,9 +95,9 @@ def _ending(data: ReportData, game: str, measure: str) -> pd.Series:
     """By strategy, the worst final gap as text, marked if it is falling."""
     curve = data.curve(game, measure, self_play=True)
     rounding, texts = 1e-12 * (data.results.game_info(game).gap_scale or 1.0), {}
-    for name, own in curve.groupby("strategy"):
-        worst = own["high"].where(own["high"] > rounding, 0)
-        share = own["round"] / own["round"].max()
+    rounds, highs = curve["round"].to_numpy(), curve["high"].where(curve["high"] > rounding, 0)
+    for name, own in curve.groupby("strategy").indices.items():
+        worst, share = highs.to_numpy()[own], rounds[own] / rounds[own].max()
         falls = 0 < worst[share >= 0.5].max() <= worst[share >= 0.1].max() / 2
-        texts[name] = number(float(f"{worst.iloc[-1]:.2g}")) + " ↓" * int(falls)
+        texts[name] = number(float(f"{worst[-1]:.2g}")) + " ↓" * int(falls)
     return pd.Series(texts, dtype=str)

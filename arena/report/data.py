@@ -186,10 +186,10 @@ class ReportData:
 
     def _summarised(self, game: str, column: str, self_play: bool) -> pd.DataFrame:
         parts, rounds = [], np.zeros(1, np.int64)
-        pieces = self.results.scan("curves", ["round", column], game=game)
-        for (owner, alone), piece in zip(self._jobs(game), pieces, strict=True):
+        pieces = self.results._pieces("curves", ["round", column], game=game)
+        for (owner, alone), read in zip(self._jobs(game), pieces, strict=True):
             rows = np.flatnonzero((owner >= 0) & (alone | (not self_play)))
-            if not len(rows) or column not in piece.column_names:
+            if not len(rows) or column not in (piece := read()).column_names:
                 continue
             # A job's curves run by seat, in the order of its matches, and then by round.
             if self.manifest.settings.get("settle"):

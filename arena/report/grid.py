@@ -154,9 +154,9 @@ class Grid:
             raise ArenaError(f'these results vary no parameter "{name}". {hint}')
         return full[0], known[full[0]][full[0]]
 
-    def _column(self, name: str) -> pd.Series:
+    def _column(self, name: str, rows: pd.DataFrame) -> pd.Series:
         name, values = self.parameter(name)
-        key = self.seats["game" if name.startswith("game") else "place"]
+        key = rows["game" if name.startswith("game") else "place"]
         return values.take(key.to_numpy()).set_axis(key.index).rename(name)
 
     def is_share(self, measure: str) -> bool:
@@ -208,34 +208,44 @@ class Grid:
         where: Where = None,
         scaled: bool = False,
         shared: bool | None = None,
+        once: bool = False,
     ) -> pd.DataFrame:
         """The seats that have a ``value``, with their ``line``, ``seed`` and ``parameters``.
 
         A match with a forfeit is left out. A measure that is ``shared`` by all of a match's seats
-        has one line for each lineup.
+        has one line for each lineup. ``once`` keeps one row for each place in each game, which is
+        enough to say what there is to draw.
         """
         values = self.values(measure, scaled) if isinstance(measure, str) else measure
-        rows = self.seats.assign(value=values, seed=self._by_game["seed"].array[self.seats["game"]])
+        rows = self.seats.assign(value=values)
         keep = values.notna() & rows["sound"] & (rows["scored"] | (not self.ranked))
         if judged := not isinstance(measure, str) or self.is_share(measure):
             keep, rows["repetition"] = values.notna(), 0  # a verdict is one for all repetitions
-        if shared is None:
+        if shared is None and not self.ranked:
             first = values.groupby(rows["match"]).transform("first")
             shared = judged or bool((values == first)[first.notna() & rows["sound"]].all())
         for name, value in (where or {}).items():
-            column = self._column(name)
+            column = self._column(name, rows)
             value = tuple(value) if isinstance(value, list) else value
             if value not in (known := column.dropna().unique().tolist()):
                 raise ArenaError(
                     f"{column.name} is never {value!r}. It has values like {known[:5]}"
                 )
             keep &= column.isin([value])
-        columns = {str(column.name): column for column in map(self._column, parameters)}
-        lines = np.array(self._lines(list(columns), shared), object)
-        rows = rows.assign(line=lines[rows["place"]], **columns)[keep]
+        kept = np.flatnonzero(keep)
+        if once:
+            cell = rows["place"] * len(self.manifest.games) + rows["game"]
+            kept = kept[~cell.iloc[kept].duplicated()]
+        rows = rows.iloc[kept]
+        columns = {str(own.name): own for own in (self._column(x, rows) for x in parameters)}
+        lines = pd.array(self._lines(list(columns), bool(shared)), "str")
+        seeds = self._by_game["seed"].to_numpy()[rows["game"]]
+        rows = rows.assign(seed=seeds, line=lines.take(rows["place"].to_numpy()), **columns)
+        if self.ranked:
+            return rows
         # Where only one seat of a lineup has the parameter, the others aren't what was asked for.
         whole = rows[list(columns)].notna().all(axis=1)
-        return rows[whole | ~whole.groupby(rows["match"]).transform("any") | self.ranked]
+        return rows[whole | ~whole.groupby(rows["match"]).transform("any")]
 
     def _lines(self, plotted: Sequence[str], shared: bool) -> list[str]:
         """Each place's line."""

@@ -32,7 +32,7 @@ def measures(data: ReportData) -> list[str]:
     if isinstance(data.results, Convergence):
         usual = ["gap_last", "gap_average"]
     known = [name for name in [*asked, *usual] if name in [*manifest.columns, "score"]]
-    return [name for name in known if len(data.grid.rows(name))]
+    return [name for name in known if len(data.grid.rows(name, once=True))]
 
 
 def scaled(data: ReportData) -> bool:
@@ -133,7 +133,8 @@ def _title(name: str) -> str:
 
 def _lines(data: ReportData, measure: str, parameters: list[str]) -> list[str]:
     """The lines along which every one of ``parameters`` varies."""
-    rows = data.grid.rows(measure, parameters, shared=True if measure == "rounds" else None)
+    shared = True if measure == "rounds" else None
+    rows = data.grid.rows(measure, parameters, shared=shared, once=True)
     counts = rows.dropna(subset=parameters).groupby("line", sort=False)[parameters].nunique()
     return list(counts.index[(counts > 1).all(axis=1)])
 
@@ -164,7 +165,7 @@ def _simplices(data: ReportData) -> Iterator[Picture]:
     if grid.swept.get(WEIGHTS, 0) < 3:
         return
     for measure in "external_regret", "slack":
-        rows = grid.rows(measure, [WEIGHTS])
+        rows = grid.rows(measure, [WEIGHTS], once=True)
         for line in _lines(data, measure, [WEIGHTS])[: _MAPS // 2]:
             sizes = set(rows.loc[rows["line"] == line, WEIGHTS].dropna().map(len))
             # A tournament has its own figure for two voters.

@@ -1,7 +1,7 @@
 """Reads results a table at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from arena.core.arrays import Array
 from arena.core.errors import ArenaError, suggest
-from arena.results.manifest import GameInfo, Manifest
+from arena.results.manifest import GameInfo, JobInfo, Manifest
 from arena.results.sources import Source
 from arena.results.tables import NAMES, OPTIONAL, to_frame
 
@@ -32,6 +32,12 @@ class Reader:
 
         Keywords keep the rows in which a column has that value, or one in that list.
         """
+        return (read() for read in self._pieces(name, columns, **equal))
+
+    def _pieces(
+        self, name: str, columns: Sequence[str] | None = None, **equal: Any
+    ) -> Iterator[Callable[[], pa.Table]]:
+        """For each piece that ``scan`` gives, a function that reads it."""
         if name not in NAMES:
             raise ArenaError(f'there is no table "{name}". {suggest(name, NAMES)}')
         columns = None if columns is None else _listed(columns) or None
@@ -39,15 +45,20 @@ class Reader:
         for label in wanted.get("game", ()):
             self.game_info(label)  # refuses a misspelt one
         games = set(wanted.get("game", ()))
+
+        def read(index: int, job: JobInfo) -> pa.Table:
+            whole = games.issuperset(job.games)  # then there is no need to read each row's game
+            tests = {k: values for k, values in wanted.items() if not (whole and k == "game")}
+            part = self.source.part(index, name, columns and [*dict.fromkeys([*columns, *tests])])
+            for column, values in tests.items():
+                if column not in part.column_names:
+                    raise ArenaError(f'the table {name} has no column "{column}"')
+                part = part.filter(pc.is_in(part[column], pa.array(values)))
+            return part.drop_columns([c for c in tests if columns and c not in columns])
+
         for index, job in enumerate(self.manifest.jobs):
             if name in job.tables and not ("game" in wanted and games.isdisjoint(job.games)):
-                read = columns and list(dict.fromkeys([*columns, *wanted]))
-                part = self.source.part(index, name, read)
-                for column, values in wanted.items():
-                    if column not in part.column_names:
-                        raise ArenaError(f'the table {name} has no column "{column}"')
-                    part = part.filter(pc.is_in(part[column], pa.array(values)))
-                yield part.drop_columns([c for c in wanted if columns and c not in columns])
+                yield partial(read, index, job)
 
     def table(self, name: str, columns: Sequence[str] | None = None, **equal: Any) -> pa.Table:
         """A table in Arrow form: see ``read``."""

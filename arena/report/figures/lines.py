@@ -19,10 +19,10 @@ def lines(
 
     Strategies that aren't ``named`` are thin and grey. Returns the legend's entries.
     """
-    own, styles = dict(iter(curve.groupby("strategy"))), looks(data)
+    own, styles = dict(curve.groupby("strategy").indices), looks(data)
     entries: dict[str, Artist] = {}
     for place, name in enumerate(named):
-        look, rows = styles[name], own.pop(name)
+        look, rows = styles[name], curve.iloc[own.pop(name)]
         dot = look.marker if len(rows) == 1 else ""
         # Lines that coincide stay visible, as each is a little thinner than the one beneath.
         width: Style = {"linewidth": 2.1 - 0.9 * place / len(named), "marker": dot}
@@ -35,7 +35,8 @@ def lines(
             }
             ax.fill_between(rows[x], rows["low"], rows["high"], **shade)
     if own:
-        paths = [rows[[x, "mean"]].to_numpy(float) for rows in own.values()]
+        points = curve[[x, "mean"]].to_numpy(float)
+        paths = [points[places] for places in own.values()]
         ax.add_collection(LineCollection(paths, colors=FAINT, linewidths=0.5, zorder=0.8))
         entries[counted(len(own), "other")] = key(color=FAINT, linewidth=0.8)
     return entries
