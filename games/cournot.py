@@ -29,7 +29,7 @@ class Cournot(ConcaveGame):
 
     stationary = traceable = True
 
-    def __init__(self, margins: Sequence[Any], slope: Any, capacity: float, fixed: bool):
+    def __init__(self, margins: Sequence[Any], slope: Any, capacity: Any, fixed: bool):
         self.margins = list(margins)
         """Each firm's profit on a unit when nothing is sold."""
         self.n_seats = len(margins)
@@ -44,13 +44,16 @@ class Cournot(ConcaveGame):
         return game
 
     def stack_key(self) -> Hashable:
-        return Cournot, self.n_seats, self.capacity
+        return Cournot, self.n_seats
 
     @classmethod
     def stacked(cls, games: Sequence[Cournot], which: Array) -> Cournot:
         stack = copy(games[0])
         stack.margins = list(np.transpose([game.margins for game in games]).take(which, axis=1))
         stack.slope = np.take([game.slope for game in games], which)
+        if len({game.capacity for game in games}) > 1:
+            stack.capacity = np.take([game.capacity for game in games], which)
+            stack.box = Box.stacked([game.box for game in games], which)
         return stack
 
     def domain(self, seat: int) -> Box:

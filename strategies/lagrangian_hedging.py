@@ -99,7 +99,8 @@ class LagrangianHedging(Learner):
 
     def _project_on_cone(self, gradient: Array) -> None:
         # With x written as center + D·z, the regret against x is regret · z − earned.
-        center, size = column(self.domain.center, self.point), self.domain.diameter or 1.0
+        center, diameter = column(self.domain.center, self.point), self.domain.diameter
+        size = diameter + (diameter == 0)
         earned, regrets = dot(gradient, self.point - center), size * gradient
         self.earned, self.regret = self.earned + earned, self.regret + regrets
         self.squares = self.squares + earned * earned + dot(regrets, regrets)

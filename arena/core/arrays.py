@@ -37,8 +37,9 @@ class Symbolic:
 
 
 def column(values: Any, like: Array) -> Array:
-    """One value per action, shaped to broadcast against ``like``."""
-    shaped: Array = np.reshape(values, (-1,) + (1,) * (like.ndim - 1))
+    """One value per action, or per action and lane, shaped to broadcast against ``like``."""
+    lanes = getattr(values, "shape", ())[1:]
+    shaped: Array = np.reshape(values, (-1,) + (1,) * (like.ndim - 1 - len(lanes)) + lanes)
     return shaped
 
 

@@ -133,7 +133,8 @@ class ConcaveGame(Game):
         if not tallies:
             return None
         lanes = next(iter(tallies.values())).shape[-1]
-        centers = [np.tile(self.domain(s).center[:, None], lanes) for s in range(self.n_seats)]
+        zeros = np.zeros((1, lanes))
+        centers = [column(self.domain(s).center, zeros) + zeros for s in range(self.n_seats)]
         example: Any = self._against(seat, centers)
         means = {name: tallies[f"{name} {seat}"] / rounds for name in _terms(example)}
         if not means:

@@ -8,7 +8,7 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import ArrayLike
 
-from arena.core.arrays import TINY, Array, column, dot, normalize, one_hot, project_simplex
+from arena.core.arrays import TINY, Array, PerLane, column, dot, normalize, one_hot, project_simplex
 from arena.core.errors import ArenaError
 from arena.core.streams import Streams
 
@@ -17,10 +17,13 @@ TOLERANCE = 1e-6
 
 
 class Domain(ABC):
-    """A compact convex set. Points are ``(dimension,)`` or ``(dimension, lanes)``."""
+    """A compact convex set. Points are ``(dimension,)`` or ``(dimension, lanes)``.
+
+    In a stack of games, ``center`` and ``diameter`` may have a last axis of lanes.
+    """
 
     center: Array
-    diameter: float
+    diameter: PerLane
 
     @property
     def dimension(self) -> int:
@@ -31,8 +34,8 @@ class Domain(ABC):
         """How many numbers a strategy works on in one match, for budgets of time and memory."""
         return self.dimension
 
-    def take(self, lanes: Array) -> Domain:
-        """The domain of some of a stacked game's lanes."""
+    def relaid(self, lay: Callable[[Array], Array]) -> Domain:
+        """This domain with ``lay`` applied to whatever has an axis of lanes."""
         return self
 
     @abstractmethod
@@ -45,7 +48,7 @@ class Domain(ABC):
 
     def excess(self, x: Array) -> Array:
         """How far each lane's ``x`` is outside the set, relative to its size. NaN stays NaN."""
-        size = max(self.diameter, float(np.abs(self.center).max(initial=0)), TINY)
+        size = np.maximum(self.diameter, np.abs(self.center).max(axis=0, initial=TINY))
         distance: Array = np.abs(x - self.project(x)).max(axis=0, initial=0) / size
         return distance
 
@@ -104,8 +107,22 @@ class Box(Domain):
             raise ArenaError(
                 f"a box needs finite bounds with low <= high, not {low!r} and {high!r}"
             )
-        self.center = (self.low + self.high) / 2
-        self.diameter = float(np.linalg.norm(self.high - self.low))
+        self._span(self.low, self.high)
+
+    def _span(self, low: Array, high: Array) -> Box:
+        self.low, self.high, self.center = low, high, (low + high) / 2
+        self.diameter = np.linalg.norm(high - low, axis=0)
+        self.diameter = self.diameter if low.ndim > 1 else float(self.diameter)
+        return self
+
+    @staticmethod
+    def stacked(boxes: Sequence[Box], which: Array) -> Box:
+        """The box that is ``boxes[which[i]]`` in lane i."""
+        low, high = np.array([[box.low, box.high] for box in boxes]).transpose(1, 2, 0)
+        return copy(boxes[0])._span(low.take(which, axis=1), high.take(which, axis=1))
+
+    def relaid(self, lay: Callable[[Array], Array]) -> Box:
+        return self if self.low.ndim == 1 else copy(self)._span(lay(self.low), lay(self.high))
 
     def __repr__(self) -> str:
         return f"Box({self.low.tolist()}, {self.high.tolist()})"
@@ -155,7 +172,7 @@ class Product(Domain):
         ends = accumulate(factor.dimension for factor in factors)
         self.rows = [slice(end - f.dimension, end) for f, end in zip(factors, ends, strict=True)]
         self.center = np.concatenate([factor.center for factor in factors])
-        self.diameter = float(np.linalg.norm([factor.diameter for factor in factors]))
+        self.diameter = float(np.linalg.norm(np.array([factor.diameter for factor in factors])))
 
     def __repr__(self) -> str:
         return f"Product({', '.join(map(repr, self.factors))})"
@@ -193,10 +210,10 @@ class Simplices(Domain):
     def __repr__(self) -> str:
         return f"Simplices({sum(map(len, self.weights))} simplices, {self.dimension} actions)"
 
-    def take(self, lanes: Array) -> Domain:
+    def relaid(self, lay: Callable[[Array], Array]) -> Domain:
         """A stacked game's weights may be ``(simplices, lanes)``."""
         own = copy(self)
-        own.weights = [w if w.ndim == 1 else w[:, lanes] for w in self.weights]
+        own.weights = [w if w.ndim == 1 else lay(w) for w in self.weights]
         return own
 
     def split(self, x: Array) -> list[Array]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from numbers import Integral
+from operator import itemgetter
 from reprlib import repr as brief
 from typing import Any
 
@@ -42,17 +43,17 @@ class Moves:
     def points(self, moves: list[Any]) -> tuple[Array, dict[int, str]]:
         """Any moves as ``(actions, lanes)``, and the fault of each lane given the center."""
         rows = [self._row(lane, move) for lane, move in enumerate(moves)]
-        points = self._stacked(rows)
+        points = _stacked(rows, self.domain)
         if points is not None:
             return points, {}
-        alone = [self._stacked([row]) for row in rows]
-        wrong = {
-            lane: invalid(moves[lane], self.domain, self.labels)
-            for lane, point in enumerate(alone)
-            if point is None
-        }
-        center = self.domain.center[:, None]
-        return np.hstack([center if point is None else point for point in alone]), wrong
+        alone, wrong = [], {}
+        for lane, row in enumerate(rows):
+            domain = self.domain.relaid(itemgetter((..., lane)))
+            if (point := _stacked([row], domain)) is None:
+                point = domain.center[:, None]
+                wrong[lane] = invalid(moves[lane], domain, self.labels)
+            alone.append(point)
+        return np.hstack(alone), wrong
 
     def _row(self, lane: int, move: Any) -> Any:
         """A move as a number for each coordinate, unless it is of no known kind."""
@@ -82,16 +83,17 @@ class Moves:
             return alike[0] if len(alike) == 1 and key.strip()[:1].isalpha() else None
         return self.codes.get(key)
 
-    def _stacked(self, rows: list[Any]) -> Array | None:
-        try:
-            array = np.array(rows)
-        except ValueError, TypeError:
-            return None
-        if array.dtype.kind not in "biuf" or array.shape[1:] != (self.domain.dimension,):
-            return None
-        points = np.ascontiguousarray(array.T, dtype=np.float64)
-        valid = np.isfinite(points).all() and self.domain.excess(points).max() <= TOLERANCE
-        return points if valid else None
+
+def _stacked(rows: list[Any], domain: Domain) -> Array | None:
+    try:
+        array = np.array(rows)
+    except ValueError, TypeError:
+        return None
+    if array.dtype.kind not in "biuf" or array.shape[1:] != (domain.dimension,):
+        return None
+    points = np.ascontiguousarray(array.T, dtype=np.float64)
+    valid = np.isfinite(points).all() and domain.excess(points).max() <= TOLERANCE
+    return points if valid else None
 
 
 def invalid(move: Any, domain: Domain, labels: tuple[str, ...] = ()) -> str:

@@ -57,7 +57,7 @@ class Each(Strategy):
     def _retire(self, lane: int, reason: str, details: str = "") -> None:
         self.seat.forfeit(lane, reason, details)
         self.players[lane].stop()
-        self.players[lane] = _Retired(self.seat.domain.center)
+        self.players[lane] = _Retired(self.seats[lane].domain.center)
         self.acts[lane], self.observes[lane] = self.players[lane].act, self.players[lane].observe
 
     def act(self) -> Array:
@@ -67,7 +67,7 @@ class Each(Strategy):
                 moves.append(act())
             except (Exception, SystemExit) as error:
                 self._retire(len(moves), *explain(error))
-                moves.append(self.seat.domain.center)
+                moves.append(self.seats[len(moves)].domain.center)
         points = self.moves.actions(moves)
         self.pure = points is not None
         if points is None:
@@ -90,13 +90,17 @@ class Each(Strategy):
     def bound(self, seat: Seat, rounds: int) -> Bound | None:
         if type(self.templates[0]).bound is Strategy.bound:
             return None
-        bounds = [
-            self._method(lane, player.bound)(self.seats[lane], rounds)
-            for lane, player in enumerate(self.players)
-        ]
-        first = next(filter(None, bounds), None)
+        bounds: list[Bound | None] = [None] * len(self.players)
+        for lane, player in enumerate(self.players):
+            try:
+                bounds[lane] = self._method(lane, player.bound)(self.seats[lane], rounds)
+            except (Exception, SystemExit) as error:
+                self._retire(lane, *explain(error))
+        if not (claims := [*filter(None, bounds)]):
+            return None
         values = np.array([np.nan if bound is None else bound.value for bound in bounds])
-        return first and Bound(values, first.kind, first.sure)
+        swap = all(bound.kind == "swap" for bound in claims)  # the weakest claim holds for all
+        return Bound(values, "swap" if swap else "external", all(bound.sure for bound in claims))
 
     def stop(self) -> None:
         for player in self.players:

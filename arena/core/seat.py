@@ -19,7 +19,7 @@ class Late(str):
 class Seat:
     """One place at a game: its domain, and as much about the game as the tournament reveals.
 
-    A ``per_lane`` strategy may be given ranges, a gradient bound and a table with lanes last.
+    A ``per_lane`` strategy may get ranges, a gradient bound, a table and a box with lanes last.
     """
 
     domain: Domain
@@ -135,7 +135,7 @@ class Seat:
         places = self._places or [(self.index, self.labels)]
         own, labels = places[index % len(places)]
         return self._relaid(
-            lambda x: x[..., index].copy() if x.ndim > 1 else float(x[index]),
+            lambda x: frozen(x[..., index].copy()) if x.ndim > 1 else float(x[index]),
             random=Streams(np.array(self.random.keys[index])),
             forfeits=[],
             index=own,
@@ -158,6 +158,7 @@ class Seat:
 
         return replace(
             self,
+            domain=self.domain.relaid(lay),
             reward_range=(laid(self.reward_range[0]), laid(self.reward_range[1])),
             gradient_bound=laid(self.gradient_bound),
             payoffs=laid(self.payoffs) if self._has_tables else self.payoffs,

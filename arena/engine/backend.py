@@ -78,8 +78,8 @@ def repays(job: Job) -> bool:
     if not scored_inside(job):
         return False
     objects = 0
-    for seat, lineup in enumerate(job.lineups):
-        _, firsts = np.unique(group_numbers(job, seat), return_index=True)
+    for lineup, groups in zip(job.lineups, group_numbers(job), strict=True):
+        _, firsts = np.unique(groups, return_index=True)
         objects += sum(len(list(job.strategies[one].members())) for one in lineup[firsts])
     # Rough seconds on one core. Only their ratio matters, and that changes little between machines.
     numpy = rounds * 15e-6 * (objects + numbers / 1000)

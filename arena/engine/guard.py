@@ -97,8 +97,8 @@ class Guard:
             excess = domain.excess(point)
             if excess.max() <= EXACT:
                 return point
-            for lane in np.flatnonzero(~(excess <= TOLERANCE) & ~self.out):
-                self.seat.forfeit(int(lane), invalid(point[:, lane], domain))
+            for lane in np.flatnonzero(~(excess <= TOLERANCE) & ~self.out).tolist():
+                self.seat.forfeit(lane, invalid(point[:, lane], self.seat.lane(lane).domain))
             return np.where(excess <= EXACT, point, domain.project(point))
 
     def observe(self, feedback: Feedback) -> None:

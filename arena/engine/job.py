@@ -86,14 +86,14 @@ class Job:
         which, keys = self.which[lanes], self.own_keys(index)[lanes]
         if (self.across("which", lanes) == which[0]).all():
             return self.settings.seat(self.games[which[0]], index, keys)
-        seat = self.settings.seat(self.game, index, keys)
+        domain = self.game.domain(index).relaid(lambda x: take_lanes(x, lanes))
+        seat = self.settings.seat(self.game, index, keys, domain)
 
         def own(values: Any) -> Any:
             return frozen(np.broadcast_to(values, self.lanes)[lanes])
 
         return replace(
             seat,
-            domain=seat.domain.take(lanes),
             reward_range=(own(seat.reward_range[0]), own(seat.reward_range[1])),
             gradient_bound=own(seat.gradient_bound),
             payoffs=None if seat.payoffs is None else take_lanes(seat.payoffs, lanes),

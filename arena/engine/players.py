@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -25,6 +25,8 @@ TABLES = 1_000_000
 """The most payoffs to copy, so that an object has its own seat's table in each lane."""
 FEW_ACTIONS = 32
 """With more, NumPy is slower on two lanes than on one lane twice."""
+_ALL, _SEAT, _LABELS, _CELL = range(4)
+"""What the lanes of one object have in common: nothing, a seat, labels, or a game and a seat."""
 
 
 def traceable(strategy: Strategy) -> bool:
@@ -32,21 +34,36 @@ def traceable(strategy: Strategy) -> bool:
     return all(member.traceable and member.batched for member in strategy.members())
 
 
-def group_numbers(job: Job, index: int) -> Array:
-    """A number for each lane, equal where one object plays seat ``index``.
+def group_numbers(job: Job) -> Array:
+    """``(seats, lanes)``: numbers that are equal where one object may play.
 
-    An object plays a whole family in all its games if its class allows that, and otherwise one
-    strategy in one game.
+    An object plays a whole family in all its games if its class allows that. Only our own classes
+    are known to play the same in any seat. A plain strategy has a copy in each lane, so its games
+    and seats need only name their actions alike. Any other has an object for each game and seat.
     """
-    firsts: dict[Hashable, int] = {}
-    shares = np.array([per_lane(strategy) for strategy in job.strategies])
-    leaders = [
-        firsts.setdefault(family(strategy), number) if shares[number] else number
-        for number, strategy in enumerate(job.strategies)
-    ]
-    lineup = job.lineups[index]
-    numbers: Array = np.take(leaders, lineup) * len(job.games) + job.which * ~shares[lineup]
+    seats, firsts = job.game.n_seats, dict[Hashable, int]()
+    scopes, leaders = [], []
+    for number, one in enumerate(job.strategies):
+        shares = per_lane(one)
+        leaders.append(firsts.setdefault(family(one), number) if shares else number)
+        if shares:
+            scopes.append(_ALL if all(map(vouched_for, one.members())) else _SEAT)
+        else:
+            scopes.append(_CELL if one.batched else _LABELS)
+    cells = np.arange(len(job.games) * seats).reshape(-1, seats).T
+    named = _first_named_alike(job) if _LABELS in scopes else cells
+    within = np.array([0 * cells, cells % seats, named, cells])
+    own = within[np.take(scopes, job.lineups), np.arange(seats)[:, None], job.which]
+    numbers: Array = np.take(leaders, job.lineups) * cells.size + own
     return numbers
+
+
+def _first_named_alike(job: Job) -> Array:
+    """``(seats, games)``: the first seat of any game whose actions have the same labels."""
+    firsts: dict[Hashable, int] = {}
+    cells = enumerate(product(job.games, range(job.game.n_seats)))
+    found = [firsts.setdefault(labels_of(*cell), place) for place, cell in cells]
+    return np.reshape(found, (len(job.games), -1)).T
 
 
 @dataclass
@@ -64,15 +81,11 @@ class Group:
 
 def seating(job: Job, careful: bool, sharing: bool) -> list[SeatPlayers]:
     """The players of each seat or, if ``sharing`` is allowed and saves calls, of all at once."""
-    numbers = [group_numbers(job, seat) for seat in range(job.game.n_seats)]
+    numbers = group_numbers(job)
     if sharing and not careful and _alike_seats(job):
-        # Only our own classes are known to play the same whichever seat they are told they have.
-        ours = [per_lane(one) and all(map(vouched_for, one.members())) for one in job.strategies]
-        own_seat = np.arange(len(numbers))[:, None] * ~np.array(ours)[job.lineups]
-        shared = np.ravel(np.array(numbers) * len(numbers) + own_seat)
-        saved = sum(len(np.unique(own)) for own in numbers) - len(np.unique(shared))
-        if saved * OBJECT >= len(shared) * job.game.domain(0).dimension:
-            return [AllPlayers(job, 0, shared, careful)]
+        saved = sum(len(np.unique(own)) for own in numbers) - len(np.unique(numbers))
+        if saved * OBJECT >= numbers.size * job.game.domain(0).dimension:
+            return [AllPlayers(job, 0, numbers.ravel(), careful)]
     return [SeatPlayers(job, seat, own, careful) for seat, own in enumerate(numbers)]
 
 
@@ -177,9 +190,14 @@ def _group(job: Job, seats: Array, lanes: Array, span: slice, careful: bool) -> 
     which = used.searchsorted(job.lineups[seats, lanes])
     strategy = merged([job.strategies[one] for one in used], which)
     seat = Seat.joined([job.seat(index, own[index]) for index in own])
-    if not traceable(strategy) and (len(own) > 1 or seat.labels is None):
-        # Submissions share an object across games and seats, but each lane is played apart.
-        places = zip(seats.tolist(), job.which[lanes].tolist(), strict=True)
-        seat = replace(seat, _places=[(i, labels_of(job.games[game], i)) for i, game in places])
+    if not traceable(strategy):  # it may be played lane by lane, in several games and seats
+        cells = zip(seats.tolist(), job.which[lanes].tolist(), strict=True)
+        places = [(index, labels_of(job.games[game], index)) for index, game in cells]
+        labels = {labels for _, labels in places}
+        seat = replace(
+            seat,
+            labels=labels.pop() if len(labels) == 1 else None,
+            _places=places if len(set(places)) > 1 else (),
+        )
     start = seated if traceable(strategy) and not careful else Guard
     return Group(start(strategy, seat), seat, seats, lanes, span)

@@ -7,6 +7,7 @@ import numpy as np
 
 from arena.core import limits
 from arena.core.arrays import Array
+from arena.core.domains import Domain
 from arena.core.errors import ArenaError
 from arena.core.game import Game
 from arena.core.matrix import MatrixGame
@@ -92,10 +93,15 @@ class Settings:
                 f"alternating updates need a game with actions, which {game.name} isn't"
             )
 
-    def seat(self, game: Game, index: int, keys: Array | None = None) -> Seat:
-        """What a strategy is told about seat ``index``, in lanes with the given stream keys."""
+    def seat(
+        self, game: Game, index: int, keys: Array | None = None, domain: Domain | None = None
+    ) -> Seat:
+        """What a strategy is told about seat ``index``, in lanes with the given stream keys.
+
+        ``domain`` is that of these lanes, if they are only some of a stack's.
+        """
         random = Streams(np.zeros(1, np.uint64) if keys is None else keys)
-        domain = game.domain(index)
+        domain = domain or game.domain(index)
         others = [other for other in range(game.n_seats) if other != index]
         return Seat(
             domain=domain,

@@ -72,9 +72,9 @@ class Adaptive(Constant):
     """The rate 2√(``radius`` / S), for S the sum of the squared sizes so far."""
 
     def __init__(
-        self, seat: Seat, radius: float, square: Square = squared_spread, reach: float = 1.0
+        self, seat: Seat, radius: PerLane, square: Square = squared_spread, reach: PerLane = 1.0
     ) -> None:
-        self.tuning = 4 * (radius or 1.0)
+        self.tuning = 4 * (radius + (radius == 0))
         super().__init__(seat, np.full(seat.lanes, (self.tuning / TINY) ** 0.5), square)
         self.reach = reach
         self.largest: Array = np.zeros(seat.lanes)
@@ -122,14 +122,14 @@ def tuned(eta: Eta | Array, seat: Seat, regularizer: Regularizer) -> Constant:
     """The rate that ``eta`` asks for: that constant, the best for the "horizon", or an adaptive."""
     if not (eta is None or isinstance(eta, str)):
         return Constant(seat, eta, regularizer.square)
-    radius = float(regularizer.radius(seat.domain.center, 0.0 if regularizer.bounded else 0.01))
+    radius = regularizer.radius(seat.domain.center, 0.0 if regularizer.bounded else 0.01)[()]
     if eta is None:
         return Adaptive(seat, radius, regularizer.square, regularizer.reach)
     worst = (2 * seat.gradient_bound) ** 2
     if isinstance(seat.domain, Simplex):
         halves = column(np.arange(seat.n_actions) % 2, seat.zeros())
         worst = regularizer.square(widest_spread(seat) * halves)
-    best = np.sqrt(8 * (radius or 1) / ((worst + (worst == 0)) * (seat.rounds or 1)))
+    best = np.sqrt(8 * (radius + (radius == 0)) / ((worst + (worst == 0)) * (seat.rounds or 1)))
     return Constant(seat, best + np.zeros(seat.lanes), regularizer.square)
 
 

@@ -23,7 +23,7 @@ def squared_spread(rewards: Array) -> Array:
 class Regularizer(ABC):
     """The defaults are for one that is at least as convex as the negative entropy."""
 
-    reach = 1.0
+    reach: PerLane = 1.0
     """A round of size b can't cost more than ``reach * b``, however great the rate."""
     bounded = True
 

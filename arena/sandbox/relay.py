@@ -96,7 +96,7 @@ class Relay(Vouching):
         self.player = seated(_Slot(self.slots, traits.splits, traits.own_action), seat)
         seats = [slot.seat for slot in self.slots]
         self.packer = wire.Packer(seats, self.matches)
-        self.points = _Table([own.zeros() + own.domain.center[:, None] for own in seats], seat)
+        self.points = _Table([replace(own, start=None).initial() for own in seats], seat)
         self.bounds = _Table([np.zeros((3, *own.lanes)) for own in seats], seat)
         few = isinstance(seat.domain, Simplex) and seat.n_actions <= _FEW_ACTIONS
         self.actions = {*map(bytes, np.eye(seat.n_actions * few))}

@@ -89,6 +89,57 @@ def test_other_built_in_games_stack_too(games, seats):
     assert_each_lane_plays_as_alone(job_of(games, lineups, 12))
 
 
+@pytest.mark.parametrize("random_starts", [False, True])
+def test_every_built_in_plays_a_stack_of_boxes_of_different_sizes(random_starts):
+    def third(history):
+        return history.seat.domain.high / 3
+
+    games = [arena.game(f"cournot(firms=2, intercept={x})") for x in (1, 40)]
+    seat = Settings(rounds=12).seat(games[0], 0)
+    specs = [*built_in_strategies(), "ftrl(regularizer=euclidean)", "compromise(ogd, ftl)", third]
+    specs += ["optimistic_ftrl(regularizer=euclidean, eta=horizon)", "lottery(ogd, ogda)"]
+    specs += ["adaptive_compromise(ogd, ogda)", "ftpl(eta=0.1)"]
+    lineups = [[spec, "ogd"] for spec in specs if not objection(arena.strategy(spec), seat)]
+    assert len(lineups) > 10
+    assert_each_lane_plays_as_alone(job_of(games, lineups, 12, random_starts=random_starts))
+
+
+def test_a_quantity_is_held_against_its_own_games_box():
+    games = [f"cournot(intercept={x})" for x in (1, 40, 2)]
+    recording = run(job_of(games, [[lambda history: 1.5, "uniform"]], 3))
+    assert list(recording.forfeits[0]) == [0]
+    assert "Box([0.0], [1.0])" in recording.forfeits[0][0].reason
+    assert recording.last[0].ravel().tolist() == [0.5, 1.5, 1.5]
+
+
+def test_a_function_shares_an_object_among_the_games_and_seats_that_name_actions_alike():
+    def cautious(history):
+        seat = history.seat
+        safest = seat.payoffs.min(axis=1).argmax()
+        assert seat.reward_range == (seat.payoffs.min(), seat.payoffs.max())
+        return seat.labels[(safest + seat.index * history.round) % 2]
+
+    names = [["ab", "ab"], ["ab", "ab"], ["ba", "ab"], ["ab", "ab"]]
+    tables = (game.payoffs for game in random_games((2, 2), 4))
+    job = job_of([*map(arena.MatrixGame, tables, names)], [[cautious, cautious]], 12)
+    assert len(Stage(job, sharing=True).groups) == 2
+    assert_each_lane_plays_as_alone(job)
+
+
+def test_a_plain_bound_that_fails_in_one_game_forfeits_that_match_alone():
+    class Unsure(arena.Strategy):
+        def act(self):
+            return 0
+
+        def bound(self, seat, rounds):
+            assert seat.reward_range[1] < 100
+            return arena.Bound(1e9)
+
+    recording = run(job_of(random_games((2, 2)), [[Unsure(), "uniform"]], 5))
+    assert [list(seat) for seat in recording.forfeits] == [[2], []]
+    assert recording.columns["regret_bound"][-1, 0, :2].tolist() == [1e9, 1e9]
+
+
 @pytest.mark.parametrize("count", [2, 40])
 def test_a_stack_pays_each_lane_from_its_own_table(count):
     games = random_games((3, 2, 4), count)

@@ -47,7 +47,7 @@ class Layout(NamedTuple):
 
 def layout(job: Job) -> Layout:
     """How to tile a job. Every tile has the same lineups, so a few lanes may be played twice."""
-    groups = np.stack([group_numbers(job, seat) for seat in range(job.game.n_seats)])
+    groups = group_numbers(job)
     kinds, kind, sizes = np.unique(groups, axis=1, return_inverse=True, return_counts=True)
     alone = large_tables(job)
     if not scored_inside(job) or (job.lanes < 8 and not alone):
