@@ -9,9 +9,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from arena.checks.bench import Bench, Played
+from arena.checks.bench import Bench, Played, Trial
 from arena.checks.report import Finding
 from arena.checks.subject import Subject
+from arena.checks.trials import of_different_boxes
 from arena.core.errors import ArenaError
 from arena.core.game import Game
 from arena.core.generators import borrowed
@@ -102,13 +103,15 @@ def per_lane(subject: Subject) -> Finding:
         return Finding("skip", "Not all of its parts are declared per_lane.")
     if subject.unrepeated or subject.leak:
         return Finding("skip", "It can't be told until its lanes are independent.")
-    trial = subject.sound[-1]
-    job = subject.job(trial)
-    mixes = {"games": ([*_rescaled(trial.game)], [strategy])}
-    mixes |= {f"values of {name}": ([trial.game], pair) for name, pair in _retuned(strategy)}
-    for what, (games, versions) in mixes.items():
+    usual, markets = subject.sound[-1], of_different_boxes()
+    mixes = {"games": (usual, [*_rescaled(usual.game)], [strategy])}
+    mixes |= {f"values of {name}": (usual, [usual.game], own) for name, own in _retuned(strategy)}
+    mixes["boxes"] = Trial(markets[0], usual.settings), markets, [strategy]
+    tried = []
+    for what, (trial, games, versions) in mixes.items():
         if any(Bench(v).objection(replace(trial, game=g)) for v in versions for g in games):
             continue
+        job = subject.job(trial)
         number = np.arange(job.lanes)
         lineups = np.full_like(job.lineups, len(versions))
         lineups[trial.seat] = number % len(versions)
@@ -116,18 +119,22 @@ def per_lane(subject: Subject) -> Finding:
         mixed = replace(
             job, games=games, which=number % len(games), strategies=strategies, lineups=lineups
         )
+        lanes = np.arange(max(len(games), len(versions)))
+        each = [Played(trial, run(mixed.only(lane))) for lane in lanes[:, None]]
+        if any(alone.forfeit for alone in each):  # other checks report that
+            continue
+        tried.append(what)
         together = Played(trial, run(mixed))
-        for lane in range(1, max(len(games), len(versions))):
-            alone = Played(trial, run(mixed.only(np.array([lane]))))
-            if alone.forfeit:
-                continue
-            if forfeit := together.forfeit:
-                message = f"With different {what} in its lanes, it forfeits: {forfeit.reason}"
-                return Finding("fail", message, _EACH_LANE, forfeit.details)
+        if forfeit := together.forfeit:
+            message = f"With different {what} in its lanes, it forfeits: {forfeit.reason}"
+            return Finding("fail", message, _EACH_LANE, forfeit.details)
+        for lane, alone in enumerate(each):
             if how := _otherwise(together, alone, lane):
                 message = f"With different {what} in its lanes, {how} than it does alone."
                 return Finding("fail", message, _EACH_LANE)
-    return Finding("pass", f"Lanes with different {', '.join(mixes)} play as they do alone.")
+    if not tried:
+        return Finding("skip", "It can't play the games that would tell.")
+    return Finding("pass", f"Lanes with different {', '.join(tried)} play as they do alone.")
 
 
 def _otherwise(together: Played, alone: Played, lane: int) -> str | None:

@@ -99,6 +99,11 @@ def unusual(base: Trial) -> list[tuple[Trial, str | None]]:
     ]
 
 
+def of_different_boxes() -> list[Game]:
+    """Games that share a job, though their points lie in boxes of different sizes."""
+    return [_game(f"cournot(intercept={size})") for size in (1, 40, 0.1)]
+
+
 def against_adversaries(rounds: int) -> list[Trial]:
     return [
         Trial(_game(spec, name), _rules(rounds), oblivious=name != "punisher")

@@ -286,6 +286,18 @@ def test_a_claim_to_take_a_game_and_parameters_for_each_lane():
     says(finding(loose, "per_lane"), "fail", "another bound")
 
 
+def test_a_claim_to_take_a_box_for_each_lane():
+    def stepping(size):
+        def act(self):
+            domain = self.seat.domain
+            return domain.project(self.score * 1e-4 * size(domain.diameter))
+
+        return swept(act, needs=Needs(full_feedback=True))
+
+    says(finding(stepping(np.asarray), "per_lane"), "pass", "boxes")
+    says(finding(stepping(np.max), "per_lane"), "fail", "different boxes", "otherwise")
+
+
 def test_needs_left_out_of_a_declaration():
     def start(self, seat):
         self.score = seat.zeros() + seat.payoffs.mean() / seat.rounds
