@@ -16,13 +16,13 @@ ROUNDS = 2000
 PLAIN = {"rounds": ROUNDS, "backend": "numpy", "workers": 1}
 
 
-def by_hand(games: int, eta: float) -> np.ndarray:
+def by_hand(games: int, eta: float, rounds: int = ROUNDS) -> np.ndarray:
     """Hedge against itself in the games of ``random_game``, lanes last, keeping swap regret."""
     tables = np.array([np.random.default_rng(seed).random((2, 5, 5)) for seed in range(games)])
     a = np.ascontiguousarray(tables[:, 0].transpose(1, 2, 0))
     b = np.ascontiguousarray(tables[:, 1].transpose(2, 1, 0))
     scores, swaps = np.zeros((2, 5, games)), np.zeros((2, 5, 5, games))
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         weights = np.exp(eta * (scores - scores.max(axis=1, keepdims=True)))
         x, y = weights / weights.sum(axis=1, keepdims=True)
         for seat, (table, own, other) in enumerate([(a, x, y), (b, y, x)]):
@@ -35,6 +35,22 @@ def by_hand(games: int, eta: float) -> np.ndarray:
 def random_games(count: int) -> arena.Results:
     games = arena.sweep("random_game", actions=[5], seed=range(count))
     return arena.study(games, "hedge(eta=0.1)", mode="expected", **PLAIN)
+
+
+def tit_for_tat(history: arena.History) -> int:
+    return history.theirs[-1] if history.round else 0
+
+
+def against_one_game(job: str, games: list[str], lineup: object) -> Row:
+    """A sweep should cost little more than as many repetitions of its first game."""
+    options = PLAIN | {"random_starts": True}
+    return versus(
+        job,
+        seconds(lambda: arena.study(games, lineup, **options).grid, 2),
+        f"{len(games):,} repetitions in one",
+        seconds(lambda: arena.study(games[0], lineup, repetitions=len(games), **options).grid, 2),
+        0.5,
+    )
 
 
 def end_to_end(games: int) -> tuple[float, float]:
@@ -61,6 +77,16 @@ def rows() -> Iterator[Row]:
         "1,000 repetitions of one rate",
         seconds(lambda: arena.study(game, "hedge(eta=0.1)", repetitions=1000, **PLAIN).grid, 3),
         0.5,
+    )
+    games = list(arena.sweep("random_game", seed=range(500)))
+    yield against_one_game("A function in 500 random games", games, tit_for_tat)
+    markets = list(arena.sweep("cournot", intercept=np.linspace(1, 9, 500)))
+    yield against_one_game("`ogd` in 500 Cournot markets of different sizes", markets, "ogd")
+    yield versus(
+        "A default `converge` of `hedge(eta=0.1)` in one 5×5 game, with its verdict",
+        seconds(lambda: arena.converge(game, "hedge(eta=0.1)").verdicts, 3),
+        "a NumPy loop with swap regret",
+        seconds(lambda: by_hand(10, 0.1, 10_000), 3),
     )
     (small, _), (large, megabytes) = end_to_end(10_000), end_to_end(100_000)
     job = "100,000 3×3 games × 200 rounds, played, stored, loaded and reported"
