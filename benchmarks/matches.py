@@ -1,6 +1,6 @@
 """One long match, against the fastest library for each size. Times are per round.
 
-Our times include importing JAX, compiling, and recording every regret and gap. The peers play
+Our times include loading JAX or Numba, compiling, and recording every regret and gap. The peers play
 fewer rounds, after a warm-up, and record at most their average play. They all score mixed play
 against mixed play, which is our expected mode.
 """
@@ -19,6 +19,8 @@ import numpy as np
 from harness import Row, seconds, versus
 
 import arena
+from arena.core.arrays import frozen
+from arena.core.products import ENTRIES, compiled_products
 
 Play = Callable[[int], object]
 """Plays a number of rounds."""
@@ -130,10 +132,13 @@ def rows() -> Iterator[Row]:
         os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     arena.play("rps", ["rm", "rm"], rounds=10)  # Arena's own imports aren't timed, nor the peers'
     importing = seconds(lambda: import_module("arena.engine.compiled.audit"))
+    ones = frozen(np.ones((4, 4)))
+    numba = seconds(lambda: compiled_products([ones] * 2, [ones[:, :1]] * 2, True, 0))
     for actions, spec, mode, rounds, backend, peer, target in JOBS:
         table = np.random.default_rng().uniform(-1, 1, (actions, actions))
         start = time.perf_counter()
         match = arena.play(table, [spec, spec], rounds, mode=mode, backend=backend)
-        total = time.perf_counter() - start + importing * (match.backend == "jax")
+        loading = importing if match.backend == "jax" else numba * (table.size > ENTRIES)
+        total = time.perf_counter() - start + loading
         job = f"{actions}×{actions}, `{spec}`, {mode}, {rounds:,} rounds, {match.backend}"
         yield versus(job, total / rounds, peer, per_round(PEERS[peer](table)), target)

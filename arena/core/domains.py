@@ -172,7 +172,7 @@ class Product(Domain):
         ends = accumulate(factor.dimension for factor in factors)
         self.rows = [slice(end - f.dimension, end) for f, end in zip(factors, ends, strict=True)]
         self.center = np.concatenate([factor.center for factor in factors])
-        self.diameter = float(np.linalg.norm(np.array([factor.diameter for factor in factors])))
+        self.diameter = float(np.linalg.norm([factor.diameter for factor in factors]))
 
     def __repr__(self) -> str:
         return f"Product({', '.join(map(repr, self.factors))})"

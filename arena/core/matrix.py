@@ -173,7 +173,9 @@ class MatrixGame(_NormalForm):
         return [np.asarray(x, order="F" if len(x) > 32 else "C") for x in self._columns]
 
     def _expected(self, play: Play) -> Sequence[Array]:
-        if self._large and pays_by_tables(self):
+        entries = self.payoffs[0].size
+        long = self._large and products.repays_numba(play.points[0], entries, play.round)
+        if long and pays_by_tables(self):
             rows = [table.T for table in self._lookups]
             if both := products.compiled_products(rows, play.points, self._opposed, play.round):
                 return both
@@ -182,10 +184,9 @@ class MatrixGame(_NormalForm):
     def action_rewards(self, seat: int, points: Sequence[Array]) -> Array:
         if self.n_seats == 1:
             return self._columns[seat] + np.zeros(points[seat].shape)
-        if self._large:
-            sparse = products.sparse_product(self._lookups[seat].T, points[1 - seat])
-            if sparse is not None:
-                return sparse
+        if self._large and products.few_actions(other := points[1 - seat]):
+            played = np.flatnonzero(other)
+            return np.asarray(self._lookups[seat][:, played] @ other[played])
         if seat == 1 and self._opposed:
             # A large table's product is as slow as reading it, so both seats read the same one.
             opposite: Array = np.dot(self.payoffs[0].T, -points[0])

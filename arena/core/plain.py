@@ -93,7 +93,8 @@ class Each(Strategy):
         bounds: list[Bound | None] = [None] * len(self.players)
         for lane, player in enumerate(self.players):
             try:
-                bounds[lane] = self._method(lane, player.bound)(self.seats[lane], rounds)
+                if own := self._method(lane, player.bound)(self.seats[lane], rounds):
+                    bounds[lane] = Bound(float(own.value), own.kind, own.sure)
             except (Exception, SystemExit) as error:
                 self._retire(lane, *explain(error))
         if not (claims := [*filter(None, bounds)]):

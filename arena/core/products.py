@@ -16,24 +16,24 @@ _REPAID = 1e9
 """The entries that a match reads of a table in about the time that Numba takes to load."""
 
 
-def sparse_product(rows: Array, point: Array) -> Array | None:
-    """``rows.T @ point``, if that is one lane that plays few actions, as many learners do."""
-    if not _alone(point) or np.count_nonzero(point) > 0.2 * len(point):
-        return None
-    played = np.flatnonzero(point)
-    return np.asarray(rows[played].T @ point[played])
+def few_actions(point: Array) -> bool:
+    """Whether a point is of one lane, and leaves out most actions, as many learners' do."""
+    return _alone(point) and bool(np.count_nonzero(point) <= 0.2 * len(point))
+
+
+def repays_numba(point: Array, entries: int, round: int) -> bool:
+    """Whether a point is of one match, which has gone on for long on a table of that size."""
+    return _alone(point) and round * entries >= _REPAID
 
 
 def compiled_products(
     rows: Sequence[Array], points: Sequence[Array], opposed: bool, round: int
 ) -> list[Array] | None:
-    """Both seats' rewards, or None unless this is one match that is long enough to repay Numba.
+    """Both seats' rewards in one match, or None if Numba isn't installed.
 
     ``rows[seat]`` has a row of the seat's rewards for each of the other's actions. If they are
     ``opposed``, each is minus the other's transpose, and one pass over one of them can serve both.
     """
-    if not _alone(points[0]) or round * rows[0].size < _REPAID:
-        return None
     if (add_rows := compiled(weighted_rows, reordered=True)) is weighted_rows:
         return None
     x, y = (point.flatten() for point in points)
