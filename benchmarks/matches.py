@@ -1,7 +1,7 @@
 """One long match, against the fastest library for each size. Times are per round.
 
-Our times include loading JAX or Numba, compiling, and recording every regret and gap. The peers play
-fewer rounds, after a warm-up, and record at most their average play. They all score mixed play
+Our times include loading JAX or Numba, compiling, and recording every regret and gap. The peers
+play fewer rounds, after a warm-up, and record at most their average play. They all score mixed play
 against mixed play, which is our expected mode.
 """
 
