@@ -83,17 +83,18 @@ def plan(study: Study) -> tuple[list[Batch], list[Skipped]]:
 
 
 def _stacks(study: Study) -> tuple[list[_Stack], list[Skipped]]:
-    # Whether such strategies can take a seat depends only on what the games of a stack share.
+    # Whether such strategies can take a seat depends only on a game's stack and its domains.
     alike = all(_asks_of_shape_alone(entrant.strategy) for entrant in study.everyone)
     alike &= study.lineups_follow_shape
     known: dict[Hashable, tuple[Array, list[Skipped]]] = {}
     stacks: dict[Hashable, _Stack] = {}
     skipped: list[Skipped] = []
     for venue in study.venues:
-        key = venue.game.stack_key()
-        if key is None or not alike or key not in known:
-            known[key] = study.lineups(venue)
-        lineups, unable = known[key]
+        game, key = venue.game, venue.game.stack_key()
+        kind = key if game.finite else (key, repr([*map(game.domain, range(game.n_seats))]))
+        if key is None or not alike or kind not in known:
+            known[kind] = study.lineups(venue)
+        lineups, unable = known[kind]
         skipped += [one.model_copy(update={"game": venue.label}) for one in unable]
         alone = key is None or len(lineups) * study.repetitions >= WIDE_ALONE
         place = venue if alone else (key, lineups.tobytes())

@@ -179,3 +179,12 @@ def test_a_functions_parameter_is_swept_and_mixed_values_are_exported(tmp_path):
     rows = json.loads((tmp_path / "grid.json").read_bytes())[::2]
     assert [row["strategy.p"] for row in rows] == [0.1, 0.2, None, None]
     assert [row["strategy.eta"] for row in rows] == [None, None, 1, "horizon"]
+
+
+@pytest.mark.parametrize("sizes", [[1, 3, 4], [4, 1, 3]])
+def test_a_start_outside_one_markets_box_leaves_out_that_market_alone(sizes):
+    games = arena.sweep("cournot", intercept=sizes)
+    results = arena.study(games, "ogd(initial=[2.0])", rounds=1)
+    assert results.skipped["game"].tolist() == ["cournot"]
+    # Both firms sell 2, at the intercept less 4.
+    assert results.grid.groupby("game.intercept").mean_payoff.mean().to_dict() == {3: -2, 4: 0}
