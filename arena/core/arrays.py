@@ -28,7 +28,10 @@ class Symbolic:
         raise NotImplementedError
 
     def adding(self, index: tuple[Array, ...], values: Any) -> Any:
-        """A copy with ``values[..., lane]`` added at each lane's ``index`` on the first axes."""
+        """A copy with ``values[..., lane]`` added at each lane's ``index`` on the first axes.
+
+        The index must be in range.
+        """
         raise NotImplementedError
 
     def drawing(self, uniform: Any) -> Array:
@@ -143,13 +146,13 @@ def running_sum(x: Array) -> Array:
 
 def draw(point: Array, uniform: Array) -> Array:
     """The action that ``uniform``, from [0, 1), selects under the probabilities ``point``."""
+    if isinstance(point, Symbolic) and len(point) > 1:
+        return point.drawing(uniform)
     if len(point) == 2:
         second: Array = point[0] <= uniform
         return second.astype(np.intp)
     if point.shape[1:] == (1,) and type(point) is type(uniform) is np.ndarray:
         return np.add.accumulate(point[:-1, 0]).searchsorted(uniform, "right")
-    if isinstance(point, Symbolic) and len(point) > 2:
-        return point.drawing(uniform)
     action: Array = np.add.reduce(running_sum(point[:-1]) <= uniform, dtype=np.intp)
     return action
 

@@ -52,6 +52,10 @@ class Domain(ABC):
         distance: Array = np.abs(x - self.project(x)).max(axis=0, initial=0) / size
         return distance
 
+    def within(self, x: Array, tolerance: float) -> Array:
+        """Whether each lane's ``excess`` is at most ``tolerance``."""
+        return self.excess(x) <= tolerance
+
     def holds(self, x: Array, tolerance: float) -> bool:
         """Whether no lane's ``excess`` is past ``tolerance``."""
         return bool(self.excess(x).max() <= tolerance)
@@ -83,6 +87,11 @@ class Simplex(Domain):
     def excess(self, x: Array) -> Array:
         distance: Array = np.maximum(np.abs(x.sum(axis=0) - 1), -x.min(axis=0))
         return distance
+
+    def within(self, x: Array, tolerance: float) -> Array:
+        # Compiled, comparisons cost far less than a maximum, which must pass NaN on.
+        inside: Array = (np.abs(x.sum(axis=0) - 1) <= tolerance) & (x >= -tolerance).all(axis=0)
+        return inside
 
     def holds(self, x: Array, tolerance: float) -> bool:
         sums = x.sum(axis=0)

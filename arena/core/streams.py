@@ -50,7 +50,9 @@ def _words(keys: Array, start: int, count: int) -> Array:
 def _uniforms(keys: Array, start: int, count: int) -> Array:
     if (draws := _watcher.get()) is not None and not draws:
         draws.append(count)
-    return (_words(keys, start, count) >> np.uint64(11)).astype(np.int64) * 2.0**-53
+    words = _words(keys, start, count) >> np.uint64(11)
+    # NumPy is faster at making floats of signed words, and the compiled loop of unsigned ones.
+    return (words.view(np.int64) if isinstance(words, np.ndarray) else words) * 2.0**-53
 
 
 class Streams:

@@ -153,6 +153,7 @@ class SeatPlayers:
             feedback = Feedback(reward, self.points)
         else:
             feedback = Feedback(reward, self.points, actions[0], tuple(actions[1:]))
+        del self.points  # or a compiled loop would carry them from round to round
         if len(self.groups) == 1:
             self.groups[0].player.observe(feedback)
         else:

@@ -64,6 +64,23 @@ def test_other_shapes_and_settings_agree_with_numpy(game, lineup, settings):
     assert_agrees(job_of(game, [lineup], history=True, **settings))
 
 
+def test_compiled_words_become_the_floats_that_python_makes_of_them():
+    from arena.engine.compiled import kernel, unrolled
+
+    words = np.random.default_rng(0).integers(2**64, size=640, dtype=np.uint64)
+    words >>= np.arange(640, dtype=np.uint64) % 64
+    words[:4] = 0, 2**64 - 1, 2**53 + 1, 2**63 + 2**10 + 1
+    with kernel.float64():
+        traced = jax.make_jaxpr(lambda x: x.astype(float))(words)
+
+        def build(fuse):
+            return lambda x: unrolled.evaluate(traced, [x], fuse)[0]
+
+        for small in False, True:
+            floats = kernel.compiled(build, (words,), small)(words)
+            assert floats.tolist() == list(map(float, words.tolist()))
+
+
 class Plain(arena.Strategy):
     def act(self):
         return 0

@@ -14,7 +14,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import lax
 
-from arena.engine.compiled.notes import alarm
+from arena.engine.compiled.notes import alarm, in_range
 from arena.engine.compiled.unrolled import FEW, choose, rows
 
 CHOICES = 8
@@ -25,6 +25,8 @@ SWEPT = 256
 
 def _checked(index: Any, size: int) -> Any:
     """``index`` counted from the front."""
+    if in_range(index, size):
+        return index
     index = jnp.asarray(index).astype(int)
     index = jnp.where(index < 0, index + size, index)
     alarm(index.astype(np.uint64) >= size)
@@ -112,7 +114,7 @@ def replaced(table: Any, index: Any, values: Any) -> Any:
     *leading, last = parts
     by_lane = isinstance(last, np.ndarray) and np.array_equal(last, range(table.shape[-1]))
     if by_lane and len(parts) == table.ndim and all(np.ndim(part) == 1 for part in leading):
-        return updated(table, leading, values, add=False)
+        return updated(table, [*map(_checked, leading, table.shape)], values, add=False)
     indexed(table, index)
     return table.at[index].set(values)
 
@@ -120,9 +122,8 @@ def replaced(table: Any, index: Any, values: Any) -> Any:
 def updated(table: Any, index: Sequence[Any], values: Any, add: bool) -> Any:
     """``table`` with ``values[..., lane]`` put, or added, where ``index`` says for each lane.
 
-    ``index`` has an array ``(lanes,)`` for each of the first axes.
+    ``index`` has an array ``(lanes,)`` for each of the first axes, which must be in range.
     """
-    index = [_checked(part, size) for part, size in zip(index, table.shape, strict=False)]
     shape, lanes = table.shape[len(index) :], table.shape[-1]
     values = jnp.broadcast_to(values, shape).astype(table.dtype)
     if lanes == 1:

@@ -78,7 +78,7 @@ class Loop:
                 # Constant play too, or a measure might take a path that is meant for NumPy alone.
                 block = {key: Traced(bare(x)) for key, x in block.items()}  # type: ignore[misc]
                 for scope in accounts.scopes:
-                    alarm(bare(~(scope.domain.excess(block["point", scope.seat][0]) <= EXACT)))
+                    alarm(bare(~scope.domain.within(block["point", scope.seat][0], EXACT)))
                 self.notes.writing = True
                 accounts.add(block, now)  # type: ignore[arg-type]
             after = state.read(self.parts)
@@ -106,9 +106,11 @@ class Loop:
             results = evaluate(self.round, arguments, fuse)
             values, alarms, row = jax.tree.unflatten(jax.tree.structure(self.results), results)
             # For each shape of flags, the highest number of an alarm that has sounded.
-            sounded = list(sounded)
+            sounded, joined = list(sounded), dict[tuple[int, int], Any]()
             for number, flags in zip(self._numbers(), alarms, strict=True):
-                place = shapes.index(flags.shape)
+                key = number, shapes.index(flags.shape)
+                joined[key] = flags | joined[key] if key in joined else flags
+            for (number, place), flags in joined.items():
                 sounded[place] = jnp.maximum(sounded[place], jnp.where(flags, number, 0))
             return values, sounded, row
 

@@ -25,6 +25,8 @@ class Notes:
     refusals: list[str] = field(default_factory=list)
     alarms: list[tuple[str, Any]] = field(default_factory=list)
     """Each reason to distrust a compiled round, with the traced flags that say when it applies."""
+    indices: list[tuple[Any, int]] = field(default_factory=list)
+    """Traced values that need no check, each with a size that it is sure to be an index for."""
     writing: bool = False
     """Whether arrays may be written into just now, as a measure may write into its totals."""
 
@@ -55,6 +57,14 @@ def noted(error: Exception) -> Exception:
 
 def writing() -> bool:
     return _notes.get().writing
+
+
+def vouch(index: Any, size: int) -> None:
+    _notes.get().indices.append((index, size))
+
+
+def in_range(index: Any, size: int) -> bool:
+    return any(known is index and bound <= size for known, bound in _notes.get().indices)
 
 
 def alarm(flags: Any, reason: str = INVALID) -> None:

@@ -13,7 +13,7 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from arena.core.arrays import Symbolic
 from arena.engine.compiled import lookups
-from arena.engine.compiled.notes import alarm, noted, writing
+from arena.engine.compiled.notes import alarm, noted, vouch, writing
 from arena.engine.compiled.state import UntraceableError
 from arena.engine.compiled.unrolled import einsum
 
@@ -102,7 +102,9 @@ class Traced(NDArrayOperatorsMixin, Symbolic):
         return _call(lookups.updated, self, index, values, True)
 
     def drawing(self, uniform: Any) -> Any:
-        return _call(lookups.drawn, self, uniform)
+        action = _call(lookups.drawn, self, uniform)
+        vouch(action.value, len(self))
+        return action
 
     def __getattr__(self, name: str) -> Any:
         if name in _METHODS:

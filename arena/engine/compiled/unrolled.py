@@ -192,6 +192,17 @@ def _sort(*operands: Any, dimension: int, **_: Any) -> Any:
     return [jnp.moveaxis(placed.sum(axis=-1, dtype=x.dtype), -1, dimension)]
 
 
+def _to_float(x: Any, new_dtype: Any, **_: Any) -> Any:
+    """Most processors convert 64-bit words one by one. Their halves fit into floats' own bits."""
+    if x.dtype != np.uint64 or new_dtype != np.float64:
+        return None
+    high, low = (
+        lax.bitcast_convert_type(half | np.float64(scale).view(np.uint64), np.float64)
+        for half, scale in ((x >> 32, 2.0**84), (x & 0xFFFFFFFF, 2.0**52))
+    )
+    return (high - (2.0**84 + 2.0**52)) + low
+
+
 _RULES: dict[str, Callable[..., Any]] = {
     "reduce_sum": partial(_reduce, lax.add),
     "reduce_prod": partial(_reduce, lax.mul),
@@ -201,6 +212,7 @@ _RULES: dict[str, Callable[..., Any]] = {
     "reduce_or": partial(_reduce, lax.bitwise_or),
     "argmax": partial(_first_best, lax.gt),
     "argmin": partial(_first_best, lax.lt),
+    "convert_element_type": _to_float,
     "cumsum": _running_sum,
     "dot_general": _product,
     "sort": _sort,
