@@ -53,7 +53,10 @@ def layout(job: Job) -> Layout:
     if not scored_inside(job) or (job.lanes < 8 and not alone):
         return Layout(1, np.arange(job.lanes))
     if len(sizes) == 1:
-        shares = np.array([1 if alone else WIDTH])
+        # Small games leave room in the cache for wider tiles, which take fewer calls.
+        actions = sum(job.game.domain(seat).dimension for seat in range(job.game.n_seats))
+        wider = np.clip(min(12 // actions, job.lanes // 1000), 1, 3)
+        shares = np.array([1 if alone else WIDTH * wider])
     else:
         options = -(-sizes // np.unique(np.geomspace(1, sizes.max(), 200).astype(int))[:, None])
         shares = min(options, key=lambda shares: _cost(shares, sizes, kinds))
