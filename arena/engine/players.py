@@ -39,7 +39,8 @@ def group_numbers(job: Job) -> Array:
 
     An object plays a whole family in all its games if its class allows that. Only our own classes
     are known to play the same in any seat. A plain strategy has a copy in each lane, so its games
-    and seats need only name their actions alike. Any other has an object for each game and seat.
+    and seats need only name their actions alike, unless it has a bound: an object gives one kind
+    of bound for all its lanes. Any other has an object for each game and seat.
     """
     seats, firsts = job.game.n_seats, dict[Hashable, int]()
     scopes, leaders = [], []
@@ -49,7 +50,8 @@ def group_numbers(job: Job) -> Array:
         if shares:
             scopes.append(_ALL if all(map(vouched_for, one.members())) else _SEAT)
         else:
-            scopes.append(_CELL if one.batched else _LABELS)
+            bounded = type(one).bound is not Strategy.bound
+            scopes.append(_CELL if one.batched or bounded else _LABELS)
     cells = np.arange(len(job.games) * seats).reshape(-1, seats).T
     named = _first_named_alike(job) if _LABELS in scopes else cells
     within = np.array([0 * cells, cells % seats, named, cells])

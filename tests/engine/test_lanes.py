@@ -126,6 +126,19 @@ def test_a_function_shares_an_object_among_the_games_and_seats_that_name_actions
     assert_each_lane_plays_as_alone(job)
 
 
+def test_a_plain_bound_keeps_its_own_kind_in_each_game():
+    class Varied(arena.Strategy):
+        def act(self):
+            return 0
+
+        def bound(self, seat, rounds):
+            size = np.abs(seat.reward_range).max()
+            return None if size > 100 else arena.Bound(1e9, "swap" if size < 0.1 else "external")
+
+    recording = run(job_of(random_games((2, 2)), [[Varied(), "uniform"]], 5))
+    assert recording.bound_kind[0].tolist() == ["swap", "external", None]
+
+
 def test_a_plain_bound_that_fails_in_one_game_forfeits_that_match_alone():
     class Unsure(arena.Strategy):
         def act(self):
